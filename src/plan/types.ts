@@ -1,0 +1,30 @@
+import type { Checks, Policy, Reference, Target, Task } from "../task/types.ts";
+
+/** All that a run will do, as JSON. */
+export interface Plan {
+  formatVersion: 1;
+  /** The capabilities that a runner needs. */
+  requires: string[];
+  task: Pick<Task, "id" | "title" | "spec" | "reproduce" | "confidential">;
+  targets: PlanTarget[];
+  references: PlanReference[];
+  /** The agent's first prompt. A run appends what it finds, such as which lines are affected. */
+  instructions: string;
+}
+
+export interface PlanTarget extends Target {
+  /** The checkout's folder, directly under the agent's working directory. */
+  directory: string;
+  workBranch: string;
+  checks: Checks;
+  policy: Policy;
+  /** Requests for a revision. Each is carried out once. */
+  feedback?: string[];
+}
+
+export interface PlanReference extends Reference {
+  /** The read-only checkout's folder, directly under the agent's working directory. */
+  directory: string;
+  /** Set on the earlier lines that a new line gets: the run goes on without one that is gone. */
+  optional?: boolean;
+}

@@ -1,0 +1,123 @@
+import type { CallOptions, Remote } from "./git-host.ts";
+
+/**
+ * Git's primitives, and the only way in which the core touches files. Failures are `EverylineError`s, and none holds
+ * a credential.
+ */
+export interface GitEngine {
+  /** The remote's branches, by name without `refs/heads/`, with their commits. Empty for an empty repository. */
+  listBranches(remote: Remote, options?: CallOptions): Promise<Map<string, string>>;
+  /** Makes the workspace of this name, or opens it as an earlier process left it. `signal` ends all work in it. */
+  open(name: string, options?: CallOptions): Promise<GitWorkspace>;
+}
+
+/** One run's folders and object stores. One process uses it at a time, but its calls may overlap. */
+export interface GitWorkspace {
+  /** The agent's working directory, as an absolute path. Stores and scratch checkouts lie outside it. */
+  cwd: string;
+  /** What git in a checkout reads outside `cwd`. */
+  readOnly: string[];
+  /** The repository's private object store, made on first use. */
+  store(repository: string): GitStore;
+  /** Removes everything but the checkouts at these paths and what git needs in them. Works after an abort too. */
+  close(keep?: readonly string[]): Promise<void>;
+}
+
+export interface GitStore {
+  /**
+   * Fetches branches and commits in one request, and gives the commit of each branch. History is as deep as the
+   * engine's setting, or whole with `fullHistory`. Throws `branch-missing` or `reference-missing`.
+   */
+  fetch(
+    remote: Remote,
+    request: { branches: readonly string[]; commits?: readonly string[]; fullHistory?: boolean },
+  ): Promise<Map<string, string>>;
+  /** Moves one branch only if it is at `expected`. With no `expected` it only creates; with no `commit` it deletes. */
+  push(remote: Remote, update: { branch: string; commit?: string; expected?: string }): Promise<PushResult>;
+
+  /** Writes a commit's files to a new folder, with a disposable `.git` in which `git status` is clean. */
+  checkout(request: CheckoutRequest): Promise<GitFolder>;
+  /** The folder that `checkout` made under `cwd`, perhaps in an earlier process. */
+  folder(directory: string): GitFolder;
+
+  readCommit(id: string): Promise<Commit>;
+  /** Stores the message byte for byte, dated now, with the author as committer. */
+  writeCommit(commit: { tree: string; parents: readonly string[]; message: string; author: Author }): Promise<string>;
+  /** The commits that `tip` contains and `base` does not, children before parents. Needs full history. */
+  log(tip: string, base: string): Promise<Commit[]>;
+  /** The best common ancestor, if there is one. Needs full history. */
+  mergeBase(a: string, b: string): Promise<string | undefined>;
+
+  /** The files that differ, in path order, with no rename detection. With no `from`, every file of `to`. */
+  compare(from: string | undefined, to: string): Promise<FileChange[]>;
+  /** The tree with each change's `after` put at its path. A file replaces a folder in its way, and the reverse. */
+  overlay(tree: string, changes: readonly FileChange[]): Promise<string>;
+  /** In the order of `ids`. */
+  readBlobs(ids: readonly string[]): Promise<Uint8Array[]>;
+  /** In bytes, in the order of `ids`. */
+  blobSizes(ids: readonly string[]): Promise<number[]>;
+}
+
+export interface CheckoutRequest {
+  directory: string;
+  commit: string;
+  /** The branch that `HEAD` is on, at `commit`. Without it, `HEAD` is detached. */
+  head?: string;
+  /** The other branches that git shows in the folder, with their commits. */
+  branches?: ReadonlyMap<string, string>;
+  /** Puts the folder in a fresh place outside `cwd`, for a gate. */
+  scratch?: boolean;
+}
+
+/** A checkout. Nothing in it is trusted: its `.git` is never read, and no hook, filter or config of it runs. */
+export interface GitFolder {
+  path: string;
+  /**
+   * Stores the folder as the tree that `git add --all` gives on a fresh checkout of its commit, whatever earlier
+   * snapshots saw. Untracked files under the `skip` folders are left out unread.
+   */
+  snapshot(options?: { skip?: readonly string[] }): Promise<Snapshot>;
+  /** The topmost folders that the checked-out commit lacks, empty and ignored ones too, with no trailing slash. */
+  untrackedFolders(): Promise<string[]>;
+  /** Those of `paths` that the folder's `.gitattributes` files give to Git LFS. */
+  lfsPaths(paths: readonly string[]): Promise<string[]>;
+  remove(): Promise<void>;
+}
+
+export interface Snapshot {
+  /** A submodule keeps its commit for as long as its folder is there. */
+  tree: string;
+  /** Folders whose files the tree lacks: submodules that are not empty, and nested repositories that are not ignored. */
+  nested: string[];
+}
+
+export type PushResult =
+  | { status: "pushed" }
+  /** The branch was not at `expected`. A create finds it stale even at the same commit. */
+  | { status: "stale" }
+  | { status: "refused"; reason: string };
+
+export interface Author {
+  name: string;
+  email: string;
+}
+
+export interface Commit {
+  id: string;
+  tree: string;
+  parents: string[];
+  message: string;
+}
+
+export interface TreeEntry {
+  /** A file, an executable, a symlink or a submodule. */
+  mode: "100644" | "100755" | "120000" | "160000";
+  id: string;
+}
+
+export interface FileChange {
+  /** With `/` between folders. A byte that is not UTF-8 stands as the lone surrogate U+DC00 + byte. */
+  path: string;
+  before?: TreeEntry;
+  after?: TreeEntry;
+}

@@ -1,0 +1,69 @@
+/** One repository on one branch. It gets its own checkout, work branch and pull request. */
+export interface Target {
+  repository: string;
+  branch: string;
+  /** Set where `branch` does not exist yet: the line to start it from. */
+  createFrom?: string;
+  /** Overrides the task's options field by field. */
+  pullRequest?: PullRequestOptions;
+}
+
+/** A branch or full commit id that the agent may read. Nothing is cherry-picked or published from it. */
+export interface Reference {
+  repository: string;
+  ref: string;
+}
+
+/** Applied when a pull request is opened. Later attempts leave what people changed. */
+export interface PullRequestOptions {
+  draft?: boolean;
+  labels?: string[];
+  reviewers?: string[];
+}
+
+/** Shell commands, run at the root of a checkout. */
+export interface Checks {
+  /** Installs what the line needs. What it writes is not part of the change. */
+  setup?: string;
+  /** Exits with 0 when the line is healthy. */
+  verify?: string;
+}
+
+/** What a repository's gates demand. */
+export interface Policy {
+  /** Fail a change as `not-proven` rather than open it as unproven. */
+  requireProof: boolean;
+  /** Globs for the files that the control break lays over the base. */
+  testPaths: string[];
+  /** Let a change touch CI definitions, which run with the repository's secrets before anyone reviews them. */
+  allowCiChanges: boolean;
+  maxChangedFiles: number;
+  maxFileBytes: number;
+}
+
+export interface RepositorySettings extends Partial<Policy> {
+  /** The git host's name for it, such as `acme/widgets`. */
+  id: string;
+  defaultBranch: string;
+  maintainedBranches?: string[];
+  /** Where a task that names no targets goes. The default is `"default"`. */
+  newTasks?: "default" | "maintained";
+  checks?: Checks;
+  /** Overrides `checks` field by field. */
+  branchChecks?: Record<string, Checks>;
+}
+
+/** One approved specification and its targets, as JSON. */
+export interface Task {
+  formatVersion: 1;
+  id: string;
+  title: string;
+  spec: string;
+  targets: Target[];
+  references: Reference[];
+  /** A command that fails while the bug exists. */
+  reproduce?: string;
+  /** Keeps the specification, `reproduce`, command output and the agent's account out of pull requests and commits. */
+  confidential?: boolean;
+  pullRequest?: PullRequestOptions;
+}

@@ -1,0 +1,53 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import which from "which";
+
+const cache = fileURLToPath(new URL("../../.cache", import.meta.url));
+
+// Test files run side by side, and package managers do not share well.
+function locked(lock: string, command: string[], cwd = cache) {
+  mkdirSync(cache, { recursive: true });
+  execFileSync("flock", [join(cache, `${lock}.lock`), ...command], { cwd, stdio: ["ignore", "ignore", "inherit"] });
+}
+
+function once(spec: string, install: (dir: string) => void) {
+  const dir = join(cache, spec.replace(/[^\w.-]+/g, "-"));
+  if (!existsSync(join(dir, ".installed"))) {
+    install(dir);
+    writeFileSync(join(dir, ".installed"), "");
+  }
+  return dir;
+}
+
+/** The path of a program, installed from the Debian package if it is not on the PATH. */
+export function debianProgram(program: string, name = program) {
+  if (!which.sync(program, { nothrow: true })) {
+    const install = 'apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$0"';
+    locked("apt", [...(process.getuid?.() === 0 ? [] : ["sudo"]), "sh", "-c", install, name]);
+  }
+  return which.sync(program);
+}
+
+/** The prefix that holds a conda-forge package, such as `gitea=1.25.5`. */
+export function condaPackage(spec: string) {
+  return once(spec, (dir) => {
+    if (!which.sync("micromamba", { nothrow: true })) throw new Error(`Put micromamba on the PATH to install ${spec}.`);
+    const create =
+      '[ -e "$0/.installed" ] || { micromamba create -y -p "$0" -c conda-forge "$1" && touch "$0/.installed"; }';
+    locked("conda", ["sh", "-c", create, dir, spec]);
+  });
+}
+
+/** The folder whose node_modules holds an npm package that is too large to be a development dependency. */
+export function npmPackage(spec: string, flags: string[] = []) {
+  return once(spec, (dir) => {
+    mkdirSync(dir, { recursive: true });
+    locked(
+      "npm",
+      ["npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", ...flags, spec],
+      dir,
+    );
+  });
+}

@@ -1,0 +1,33 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const entries = fileURLToPath(new URL("src/entries", import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^everyline$/, replacement: `${entries}/index.ts` },
+      { find: /^everyline\/(\w+)$/, replacement: `${entries}/$1.ts` },
+    ],
+  },
+  test: {
+    // Tests mostly wait for git, so even a small machine has room for three files at once.
+    maxWorkers: 3,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts", "examples/*.test.ts"],
+          exclude: ["test/real/**"],
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+        },
+      },
+      {
+        extends: true,
+        test: { name: "real", include: ["test/real/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 900_000 },
+      },
+    ],
+  },
+});
