@@ -1,0 +1,55 @@
+import type { Plan, PlanTarget } from "../plan/types.ts";
+import type { FileChange } from "../ports/git-engine.ts";
+
+/** One command's run, as a gate sees it. */
+export interface CommandRun {
+  command: string;
+  /** `broken` is a timeout, a signal or a command that could not start: it says nothing about the code. */
+  outcome: "passed" | "failed" | "broken";
+  /** How it ended, such as `exit 1` or `timed out`. */
+  ending: string;
+  /** The end of what it printed, with secrets masked. */
+  output: string;
+}
+
+/** What a gate judges: a tree that has been captured, and is the one that will be pushed. */
+export interface GateContext {
+  task: Plan["task"];
+  target: PlanTarget;
+  /** What this run adds. In a revision, the pull request holds earlier changes too. */
+  changes: readonly FileChange[];
+  /** A changed file's bytes, by the id in its `before` or `after`. */
+  read(id: string): Promise<Uint8Array>;
+  /** Runs a command in a clean checkout of the tree, after the line's `setup`. */
+  run(command: string): Promise<CommandRun>;
+  signal: AbortSignal;
+}
+
+export interface Verdict {
+  status: "passed" | "failed" | "not-run";
+  /** One sentence, shown in the pull request and the report. */
+  summary: string;
+  /** The target's error code, where it failed. The default is `gate-failed`. */
+  code?: string;
+  /** What the agent needs for a repair. It is never published. */
+  detail?: string;
+  /** The commands behind the verdict. */
+  runs?: Evidence[];
+}
+
+/** A command that was run, and what it was run on. */
+export interface Evidence extends Omit<CommandRun, "output"> {
+  on: "base" | "base with the new tests" | "change";
+  lastLine: string;
+}
+
+/** A check between the agent's change and the push. */
+export interface Gate {
+  name: string;
+  /** Called once for each tree of a changed target. A gate that throws has failed. */
+  check(context: GateContext): Promise<Verdict>;
+}
+
+export interface GateResult extends Omit<Verdict, "detail"> {
+  gate: string;
+}
