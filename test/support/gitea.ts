@@ -1,0 +1,147 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { condaPackage } from "./install.ts";
+import { gitEnv } from "./repository.ts";
+
+const run = promisify(execFile);
+const NOBODY = 65534;
+
+const settings = (dir: string, port: number) => `
+APP_NAME = Gitea
+WORK_PATH = ${dir}
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = ${port}
+ROOT_URL = http://127.0.0.1:${port}/
+OFFLINE_MODE = true
+DISABLE_SSH = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 60000
+[security]
+INSTALL_LOCK = true
+[picture]
+DISABLE_GRAVATAR = true
+[cron.update_checker]
+ENABLED = false
+[actions]
+ENABLED = false
+[cors]
+ENABLED = true
+HEADERS = Authorization,Content-Type,User-Agent
+[repository]
+ACCESS_CONTROL_ALLOW_ORIGIN = *
+[log]
+LEVEL = Error
+`;
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as { port: number };
+  await once(server.close(), "close");
+  return port;
+}
+
+/** Gitea does much of its work in queues, after it has answered. */
+export async function until<T>(what: string, check: () => Promise<T>) {
+  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(100)) {
+    const result = await check();
+    if (result) return result;
+  }
+  throw new Error(`Gave up waiting until ${what}.`);
+}
+
+/** A real Gitea on loopback, with CORS on. `token` is that of `user`, who owns the organisation `acme`. */
+export async function startGitea() {
+  const dir = mkdtempSync(join(tmpdir(), "everyline-gitea-"));
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const [program, config] = [join(dir, "gitea"), join(dir, "app.ini")];
+  // Gitea refuses to run as root, and another user may not be able to reach the cache.
+  copyFileSync(join(condaPackage("gitea=1.25.5"), "bin/gitea"), program);
+  writeFileSync(config, settings(dir, port));
+  const account = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+  if (account.uid) for (const path of [dir, config]) chownSync(path, NOBODY, NOBODY);
+  const options = { cwd: dir, env: { PATH: process.env.PATH, HOME: dir, USER: "git" }, ...account };
+  const command = (line: string) => run(program, ["--config", config, ...line.split(" ")], options);
+
+  const [user, password] = ["release-bot", "scratch-password"];
+  await command("migrate");
+  await command(`admin user create --admin --username ${user} --password ${password} --email bot@example.invalid`);
+  const token = (await command(`admin user generate-access-token -u ${user} --scopes all --raw`)).stdout.trim();
+
+  const server = spawn(program, ["--config", config, "web"], { ...options, stdio: ["ignore", "pipe", "pipe"] });
+  const closed = once(server, "exit");
+  const kill = () => server.kill("SIGKILL");
+  process.once("exit", kill);
+  let log = "";
+  for (const stream of [server.stdout, server.stderr]) stream.on("data", (chunk) => (log += chunk));
+
+  /** Calls the API under /api/v1, and throws unless it succeeds. */
+  async function api(method: string, path: string, body?: unknown, authorization = `token ${token}`) {
+    const headers = { authorization, "content-type": "application/json" };
+    const response = await fetch(`${url}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path} gave ${response.status}: ${text}`);
+    return text ? JSON.parse(text) : undefined;
+  }
+
+  await until("Gitea listens", () => {
+    if (server.exitCode !== null) throw new Error(`Gitea stopped:\n${log}`);
+    return api("GET", "version").catch(() => false);
+  });
+  await api("POST", "orgs", { username: "acme" });
+
+  /** A URL that git can fetch from and push to, as `user`. */
+  const gitUrl = (repository: string) => `http://${user}:${token}@127.0.0.1:${port}/${repository}.git`;
+
+  async function createToken(name: string, scopes: string[]): Promise<string> {
+    const body = { name: crypto.randomUUID(), scopes };
+    return (await api("POST", `users/${name}/tokens`, body, `Basic ${btoa(`${name}:${password}`)}`)).sha1;
+  }
+
+  return {
+    url,
+    token,
+    user,
+    /** Of every user, for signing in with a browser. */
+    password,
+    api,
+    gitUrl,
+    createToken,
+    /** Makes the private repository `acme/NAME` from the branches of a local one, and gives its id. */
+    async createRepository(name: string, localPath: string) {
+      const git = async (...args: string[]) => (await run("git", args, { cwd: localPath, env: gitEnv })).stdout.trim();
+      const repository = `acme/${name}`;
+      const branches = (await git("for-each-ref", "refs/heads")).split("\n").length;
+      const defaultBranch = await git("symbolic-ref", "--short", "HEAD");
+      await api("POST", "orgs/acme/repos", { name, private: true, default_branch: defaultBranch });
+      await git("push", "--quiet", gitUrl(repository), "refs/heads/*:refs/heads/*");
+      await until(`${repository} is filled`, async () => {
+        if ((await api("GET", `repos/${repository}`)).empty) return false;
+        return (await api("GET", `repos/${repository}/branches?limit=1&page=${branches}`))?.length;
+      });
+      return repository;
+    },
+    /** Makes a user who has access to nothing, and gives their token. */
+    async createUser(name: string) {
+      const email = `${name}@example.invalid`;
+      await api("POST", "admin/users", { username: name, email, password, must_change_password: false });
+      return createToken(name, ["all"]);
+    },
+    async stop() {
+      process.off("exit", kill);
+      kill();
+      await closed;
+      rmSync(dir, { recursive: true, force: true, maxRetries: 10 });
+    },
+  };
+}
