@@ -1,0 +1,17 @@
+// Codex trims a line before it looks for a header, and Rust's whitespace has a character that `\s` lacks.
+const HEADER = /^[\s\u0085]*\*\*\* ([^:]*):(.*)$/s;
+const FILE_HEADERS = ["Add File", "Update File", "Delete File", "Move to"];
+
+/** Every path that one of Codex's patches touches. None where that cannot be told. */
+export function patchPaths(patch: string): string[] {
+  if (!patch.trimStart().startsWith("*** Begin Patch")) return [];
+  const paths: string[] = [];
+  for (const line of patch.split("\n")) {
+    const [, header, path = ""] = HEADER.exec(line) ?? [];
+    if (header === undefined) continue;
+    // Such as `Environment ID`, which sends the patch to another machine.
+    if (!FILE_HEADERS.includes(header)) return [];
+    paths.push(path.replace(/^ /, "").trimEnd());
+  }
+  return paths;
+}

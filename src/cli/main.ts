@@ -1,0 +1,44 @@
+#!/usr/bin/env node
+// The guard runs before every tool call of an agent, so all else is loaded only when asked for.
+import { messageOf } from "../errors.ts";
+import { runGuard } from "./guard/main.ts";
+
+const HELP = `Usage: everyline <command> [options]
+
+Commands:
+  board   Work on a crew's board: join, claim, hand in, verify and merge
+  guard   A hook for Claude Code and Codex that limits an agent session's age
+
+Options:
+  -h, --help      Show this help, or a command's: everyline board --help
+  -v, --version   Show the version`;
+
+async function main([command, ...args]: string[]): Promise<number> {
+  switch (command) {
+    case "guard":
+      return runGuard(args);
+    case "board":
+      return (await import("./board/main.ts")).runBoard(args);
+    case "-v":
+    case "--version": {
+      const { createRequire } = await import("node:module");
+      console.log(createRequire(import.meta.url)("everyline/package.json").version);
+      return 0;
+    }
+    case "help":
+    case "-h":
+    case "--help":
+      if (args[0] === "board" || args[0] === "guard") return main([...args, "--help"]);
+      console.log(HELP);
+      return 0;
+    default:
+      console.error(command === undefined ? HELP : `everyline has no command ${JSON.stringify(command)}.\n\n${HELP}`);
+      // To an agent, 2 is a denial: a hook whose command is misspelt must not let every tool through.
+      return 2;
+  }
+}
+
+process.exitCode = await main(process.argv.slice(2)).catch((error) => {
+  console.error(messageOf(error));
+  return 1;
+});

@@ -1,0 +1,8 @@
+export {
+  decideToolUse,
+  defaultGuardAges,
+  type GuardAges,
+  type GuardDecision,
+  type GuardedToolUse,
+  type ToolKind,
+} from "./decide-tool-use.ts";
