@@ -1,0 +1,60 @@
+import type { StdioOptions } from "node:child_process";
+import { resolve } from "node:path";
+import which from "which";
+import { EverylineError, messageOf } from "../../errors.ts";
+import type { AgentWorkspace } from "../../ports/agent-driver.ts";
+import { printable } from "../../text/plain.ts";
+import { collect } from "../process/bounded-text.ts";
+import { childEnvironment } from "../process/environment.ts";
+import { credentialMask } from "../process/mask.ts";
+import { type ProcessTree, startTree } from "../process/start-tree.ts";
+
+export interface AgentProgramOptions {
+  /** A name on the `PATH`, or a path from this process's working directory. It is not run through a shell. */
+  command: string;
+  /** A function gets the workspace, for a sandbox that must mount its folders. Other users can read arguments. */
+  args?: readonly string[] | ((workspace: AgentWorkspace) => readonly string[]);
+  /** What the program gets besides the base environment. Values that look like credentials are masked in all it says. */
+  env?: Readonly<Record<string, string | undefined>>;
+}
+
+export const REPLY_LIMIT = 1024 * 1024;
+const STDERR_LIMIT = 4000;
+
+export interface RunningAgent extends ProcessTree {
+  /** An `agent-failed` error that ends with the program's last words on standard error. */
+  failure(what: string, options?: { retryable?: boolean }): EverylineError;
+}
+
+/** What both agent drivers need of their program. */
+export function agentProgram({ command, args = [], env }: AgentProgramOptions) {
+  const mask = credentialMask(env);
+
+  // The path is made absolute here: from the agent's folder, a relative one could lead to a file in a checkout.
+  async function locate(): Promise<string> {
+    const found = command && (await which(command, { path: childEnvironment(env).PATH, nothrow: true }));
+    if (found) return resolve(found);
+    const advice = /\s/.test(command) ? "Put its arguments in `args`." : "Install it, or give its full path.";
+    throw new EverylineError(
+      "agent-missing",
+      mask(`The agent program "${command}" was not found or cannot be run. ${advice}`),
+    );
+  }
+
+  async function start(workspace: AgentWorkspace, stdio: StdioOptions): Promise<RunningAgent> {
+    const { cwd, signal } = workspace;
+    const argv = typeof args === "function" ? args(workspace) : args;
+    const tree = await startTree(await locate(), argv, { cwd, env, stdio, signal }).catch((error) => {
+      signal.throwIfAborted();
+      throw new EverylineError("agent-missing", mask(`Cannot start ${command} in ${cwd}: ${messageOf(error)}`));
+    });
+    const stderr = collect(tree.child.stderr, STDERR_LIMIT, mask);
+    return {
+      ...tree,
+      failure: (what, { retryable = true } = {}) =>
+        new EverylineError("agent-failed", mask(printable(`${command} ${what}\n${stderr()}`)).trim(), { retryable }),
+    };
+  }
+
+  return { mask, start, check: async () => void (await locate()) };
+}

@@ -1,0 +1,28 @@
+import type { Readable } from "node:stream";
+import { tail } from "../../text/plain.ts";
+import type { Mask } from "./mask.ts";
+
+export interface BoundedText {
+  add(text: string): void;
+  read(): string;
+}
+
+/** Collects text and keeps its end. It masks before it cuts, since half a credential would no longer be recognised. */
+export function boundedText(limit: number, mask: Mask): BoundedText {
+  let kept = "";
+  const read = () => tail(mask(kept), limit);
+  return {
+    read,
+    add(text) {
+      kept += text;
+      if (kept.length > 2 * limit) kept = read();
+    },
+  };
+}
+
+/** Starts reading the stream, and gives a function that tells what it has ended with so far. */
+export function collect(stream: Readable | null, limit: number, mask: Mask): () => string {
+  const text = boundedText(limit, mask);
+  stream?.setEncoding("utf8").on("data", text.add);
+  return text.read;
+}

@@ -1,0 +1,10 @@
+export type { ContractCheck } from "../testing/contract.ts";
+export { type HostContractOptions, hostContract } from "../testing/host-contract.ts";
+export { type MemoryHost, type MemoryHostOptions, memoryHost } from "../testing/memory-host.ts";
+export {
+  type Script,
+  type ScriptContext,
+  type ScriptedAgent,
+  type ScriptedAgentOptions,
+  scriptedAgent,
+} from "../testing/scripted-agent.ts";

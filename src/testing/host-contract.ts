@@ -1,0 +1,174 @@
+import type { GitEngine } from "../ports/git-engine.ts";
+import type { GitHost, MergeOptions, PullRequest, PullRequestDraft } from "../ports/git-host.ts";
+import { type ContractCheck, ensure, ensureFields, eventually, rejection } from "./contract.ts";
+import { type ScratchBranches, withScratchBranches } from "./scratch-branches.ts";
+
+export interface HostContractOptions {
+  host: GitHost;
+  /** Pushes and deletes the suite's own branches. */
+  git: GitEngine;
+  /** A scratch repository with at least one file. Closed and merged pull requests stay behind in it. */
+  repository: string;
+  /** The branch that the suite's branches start from. It is only read. The default is `main`, `master` or the first. */
+  from?: string;
+  /** How long the host may take to notice a push, in milliseconds. The default is 30 seconds. */
+  timeout?: number;
+}
+
+interface Scene {
+  host: GitHost;
+  branches: ScratchBranches;
+  /** Its head and base are pushed, but it is not open yet. */
+  draft: PullRequestDraft;
+  /** Waits until the draft's head and base lead to a pull request with these fields. */
+  finds(expected: Partial<PullRequest>): Promise<void>;
+  /** A host may refuse a merge while it is still working out whether there is a conflict. */
+  merge(pullRequest: PullRequest, options: MergeOptions): Promise<PullRequest | undefined>;
+  eventually(attempt: () => Promise<void>): Promise<void>;
+}
+
+type Checks = Record<string, (scene: Scene) => Promise<void>>;
+
+const TITLE = 'Contract check: "quotes", <tags> & ünïcödé';
+const BODY =
+  "First line, ünïcödé 🧵\n\n---\nstate: closed\n\n<!-- a marker -->\n```sh\n  echo '$HOME' \\ 100%\n```\n\nLast line";
+
+const required: Checks = {
+  async "opens a pull request, and finds it again with its text whole"({ host, draft, finds }) {
+    ensure(!(await host.findPullRequest(draft)), "no pull request before one is opened");
+    const opened = await host.openPullRequest(draft);
+    ensureFields(opened, { ...draft, state: "open" }, "the opened pull request");
+    ensure(typeof opened.id === "string" && opened.id && URL.canParse(opened.url), "an id and an absolute URL");
+    await finds({ ...draft, state: "open", id: opened.id, url: opened.url });
+  },
+
+  async "tells pull requests apart by both head and base"({ host, draft, branches, finds }) {
+    const { id } = await host.openPullRequest(draft);
+    const [base, head] = [await branches.create("base-2"), `${draft.head}-2`];
+    const headCommit = await branches.advance(head);
+    ensure(!(await host.findPullRequest({ ...draft, base })), "no pull request into another base");
+    ensure(!(await host.findPullRequest({ ...draft, head })), "no pull request from another head");
+    const other = await host.openPullRequest({ ...draft, head, headCommit });
+    ensure(other.id !== id, "each pull request to have its own id");
+    await finds({ id });
+  },
+
+  async "never opens a second pull request for one head and base"({ host, draft, finds }) {
+    const { id } = await host.openPullRequest(draft);
+    const second = await host.openPullRequest({ ...draft, title: "A duplicate" }).catch(() => undefined);
+    ensure(!second || second.id === id, "the second call to throw, or to return the first pull request");
+    await finds({ id, title: draft.title });
+  },
+
+  async "updates the title and body, and nothing else"({ host, draft, finds }) {
+    const opened = await host.openPullRequest(draft);
+    const text = { title: `${TITLE}, revised`, body: `${BODY}\n\nOne more line` };
+    const expected = { ...draft, ...text, id: opened.id, url: opened.url, state: "open" as const };
+    ensureFields(await host.updatePullRequest(opened, text), expected, "the updated pull request");
+    await finds(expected);
+  },
+
+  async "keeps text that is as long as its limits"({ host, draft, finds }) {
+    const { title, body } = host.limits ?? { title: 255, body: 65_536 };
+    const fill = (length: number) => `${"long text ".repeat(length / 10 + 1).slice(0, length - 1)}.`;
+    const text = { title: fill(Math.min(title, 1000)), body: fill(Math.min(body, 2 ** 20)) };
+    await host.openPullRequest({ ...draft, ...text });
+    await finds(text);
+  },
+
+  async "reports the head's new tip after a push"({ host, draft, branches, finds }) {
+    await host.openPullRequest(draft);
+    await finds({ state: "open", headCommit: await branches.advance(draft.head) });
+  },
+};
+
+const listing: Checks = {
+  async "lists every branch, in natural order"({ host, draft, branches, eventually }) {
+    const [ten, nine] = [await branches.create("10.0"), await branches.create("9.0")];
+    await eventually(async () => {
+      const names = (await host.listBranches?.(draft.repository)) ?? [];
+      for (const name of [nine, ten, draft.base, draft.head]) ensure(names.includes(name), `${name} to be listed`);
+      ensure(names.indexOf(nine) < names.indexOf(ten), "9.0 to come before 10.0");
+    });
+  },
+};
+
+const access: Checks = {
+  async "grants access to a repository that takes pushes"({ host, draft }) {
+    await host.checkAccess?.(draft.repository);
+  },
+};
+
+const merging: Checks = {
+  async "merges, and keeps the merged tip after the head has moved or gone"({ host, draft, branches, finds, merge }) {
+    const { headCommit } = draft;
+    const merged = { state: "merged" as const, headCommit };
+    ensureFields(await merge(await host.openPullRequest(draft), { headCommit }), merged, "the merged pull request");
+    const base = await branches.read(draft.base);
+    ensure(base.id === headCommit || base.parents.includes(headCommit), "the base to contain the head");
+    // Some hosts delete the head as they merge.
+    if ((await branches.tips()).has(draft.head)) await branches.advance(draft.head);
+    await finds(merged);
+    await branches.delete(draft.head);
+    await finds(merged);
+  },
+
+  async "squashes into one commit, and keeps what the base has gained"({ host, draft, branches, finds, merge }) {
+    const headCommit = await branches.advance(draft.head);
+    const baseCommit = await branches.advance(draft.base);
+    await merge(await host.openPullRequest({ ...draft, headCommit }), { headCommit, baseCommit, method: "squash" });
+    const base = await branches.read(draft.base);
+    ensure(base.files.length === 3, `the base to hold the three new files, but it has ${base.files.length}`);
+    // GitLab puts a merge commit on top of the squashed one.
+    ensure(base.parents[0] === baseCommit && !base.parents.includes(headCommit), "the head's commits to be squashed");
+    await finds({ state: "merged", headCommit });
+  },
+
+  async "refuses to merge a head that has moved"({ host, draft, branches, finds }) {
+    const opened = await host.openPullRequest(draft);
+    await finds({ headCommit: await branches.advance(draft.head) });
+    const error = await rejection(
+      async () => host.mergePullRequest?.(opened, { headCommit: draft.headCommit }),
+      "the merge",
+    );
+    ensureFields(error as { code: string }, { code: "merge-refused" }, "the error");
+    ensure((await branches.tips()).get(draft.base) === branches.start, "the base to be untouched");
+  },
+
+  async "finds the newest pull request, once an earlier one has merged"({ host, draft, branches, finds, merge }) {
+    const first = await host.openPullRequest(draft);
+    await merge(first, { headCommit: draft.headCommit });
+    await branches.delete(draft.head);
+    const second = await host.openPullRequest({ ...draft, headCommit: await branches.advance(draft.head) });
+    ensure(second.id !== first.id, "a new pull request");
+    await finds({ id: second.id, state: "open" });
+  },
+};
+
+/** What a `GitHost` promises, optional members included where it has them. Each check makes and deletes its own branches. */
+export function hostContract(options: HostContractOptions): ContractCheck[] {
+  const { host, repository, timeout = 30_000 } = options;
+  const checks = {
+    ...required,
+    ...(host.listBranches && listing),
+    ...(host.checkAccess && access),
+    ...(host.mergePullRequest && merging),
+  };
+  const scene = async (branches: ScratchBranches): Promise<Scene> => {
+    const [base, head] = [await branches.create("base"), branches.name("fix/1.x+next")];
+    const draft = { repository, base, head, headCommit: await branches.advance(head), title: TITLE, body: BODY };
+    const find = () => host.findPullRequest({ repository, head, base });
+    return {
+      host,
+      branches,
+      draft,
+      eventually: (attempt) => eventually(timeout, attempt),
+      finds: (expected) => eventually(timeout, async () => ensureFields(await find(), expected, "the pull request")),
+      merge: (pullRequest, how) => eventually(timeout, async () => host.mergePullRequest?.(pullRequest, how)),
+    };
+  };
+  return Object.entries(checks).map(([name, check]) => ({
+    name,
+    run: () => withScratchBranches(options, async (branches) => check(await scene(branches))),
+  }));
+}
