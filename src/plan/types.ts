@@ -28,3 +28,16 @@ export interface PlanReference extends Reference {
   /** Set on the earlier lines that a new line gets: the run goes on without one that is gone. */
   optional?: boolean;
 }
+
+/** A request to revise one target's pull request. */
+export interface Feedback {
+  repository: string;
+  branch: string;
+  text: string;
+}
+
+export interface PlanOptions {
+  feedback?: readonly Feedback[];
+  /** The host application's own text for the agent, such as house style. It is trusted, and never published. */
+  instructions?: string;
+}

@@ -67,3 +67,21 @@ export interface Task {
   confidential?: boolean;
   pullRequest?: PullRequestOptions;
 }
+
+export interface TargetInput extends Omit<Target, "repository"> {
+  /** The default is the task's `repository`. */
+  repository?: string;
+  /** Starts `branch`, which does not exist yet, from the newest maintained line. */
+  newLine?: boolean;
+}
+
+export interface TaskInput extends Pick<Task, "id" | "title" | "spec" | "reproduce" | "confidential" | "pullRequest"> {
+  /** Needed unless every target and reference names its own. */
+  repository?: string;
+  /** `"maintained"` is exactly the repository's maintained list. Without targets, its `newTasks` decides. */
+  targets?: "maintained" | readonly TargetInput[];
+  references?: readonly { repository?: string; ref: string }[];
+}
+
+/** A field that is left out stays as it is. `null` clears an optional one. */
+export type TaskChanges = { [Field in Exclude<keyof TaskInput, "id">]?: TaskInput[Field] | null };

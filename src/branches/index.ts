@@ -1,0 +1,4 @@
+export { checkBranchName, type NameCheck } from "./check-name.ts";
+export { newestLine } from "./newest-line.ts";
+export { type PickLinesOptions, pickLines } from "./pick-lines.ts";
+export { sortBranches } from "./sort-branches.ts";

@@ -1,0 +1,44 @@
+import { sortBranches } from "./sort-branches.ts";
+
+const NUMBERS = /\d+(?:[._-](?:\d+|x(?![a-z])))*/gi;
+const PRERELEASE = /^[._/+-]?(?:alpha|beta|rc|pre|preview|dev|next)(?![a-z])/i;
+
+/** Numbers that compare from the left. Empty for a name that has none. */
+type Version = readonly number[];
+
+function versionOf(name: string): Version {
+  // A name may have digits besides its version, as in log4j-2.x, k8s-1 and 1.5-rc2.
+  const candidates = [...name.matchAll(NUMBERS)].map((match) => {
+    const rest = name.slice(match.index + match[0].length);
+    const parts = match[0].split(/[._-]/).map((part) => (/x/i.test(part) ? Number.MAX_VALUE : Number(part)));
+    const early = PRERELEASE.test(rest);
+    const insideWord = !early && /^[a-z]/i.test(rest);
+    // Both endings rank below any further number: 1.5-rc, then 1.5, then 1.5.0.
+    return { version: [...parts, early ? -2 : -1], weight: parts.length - (insideWord ? 0.5 : 0) };
+  });
+  return candidates.sort((a, b) => b.weight - a.weight)[0]?.version ?? [];
+}
+
+function compare(a: Version, b: Version): number {
+  for (const [i, part] of a.entries()) {
+    const other = b[i];
+    if (other !== undefined && other !== part) return part < other ? -1 : 1;
+  }
+  return a.length - b.length;
+}
+
+export function hasVersion(name: string): boolean {
+  return /\d/.test(name);
+}
+
+export function isOlder(name: string, other: string): boolean {
+  return compare(versionOf(name), versionOf(other)) < 0;
+}
+
+/** Oldest first, by version number whatever the prefix. Names without a number come before all others. */
+export function sortByVersion(names: readonly string[]): string[] {
+  return sortBranches(names)
+    .map((name) => ({ name, version: versionOf(name) }))
+    .sort((a, b) => compare(a.version, b.version))
+    .map(({ name }) => name);
+}

@@ -1,0 +1,44 @@
+import type { Issue } from "../errors.ts";
+import { byteLength, fields, list, optional, text } from "../task/fields.ts";
+import { LIMITS } from "../task/limits.ts";
+import { branchName, lineKey, repositoryId } from "../task/names.ts";
+import { parse, refuseIfAny } from "../task/parse.ts";
+import type { Target } from "../task/types.ts";
+import type { PlanOptions } from "./types.ts";
+
+export const feedbackText = text(LIMITS.feedback).trim();
+
+const optionsSchema = fields({
+  feedback: optional(
+    list(fields({ repository: repositoryId, branch: branchName, text: feedbackText }), LIMITS.targets * LIMITS.entries),
+  ),
+  instructions: optional(text(LIMITS.hostInstructions).trim()),
+});
+
+export function feedbackPastLimit(texts: readonly string[], path: Issue["path"]): Issue[] {
+  const bytes = texts.reduce((sum, text) => sum + byteLength(text), 0);
+  if (bytes <= LIMITS.feedback) return [];
+  return [{ path, message: `must have at most ${LIMITS.feedback / 1024} KiB of feedback in all` }];
+}
+
+/** The host's text, and each target's feedback under its `lineKey`. A request that is repeated counts once. */
+export function readOptions(options: PlanOptions | undefined, targets: readonly Target[]) {
+  const { feedback = [], instructions } = parse(optionsSchema, options ?? {}, "invalid-options", "options");
+  const requests = new Map(targets.map(({ repository, branch }) => [lineKey(repository, branch), new Set<string>()]));
+  const issues: Issue[] = [];
+  for (const [i, { repository, branch, text }] of feedback.entries()) {
+    const texts = requests.get(lineKey(repository, branch))?.add(text);
+    const complain = (problem: string) =>
+      issues.push({ path: ["feedback", i], message: `${branch} of ${repository} ${problem}` });
+    if (!texts) complain("is not a target of this task");
+    else if (texts.size > LIMITS.entries) complain(`has more than ${LIMITS.entries} requests`);
+  }
+  issues.push(
+    ...feedbackPastLimit(
+      [...requests.values()].flatMap((texts) => [...texts]),
+      ["feedback"],
+    ),
+  );
+  refuseIfAny("invalid-options", "options", issues);
+  return { requests, instructions };
+}

@@ -1,0 +1,51 @@
+import { head, oneLine } from "../text/plain.ts";
+import { parsePlan } from "./parse-plan.ts";
+import type { Plan, PlanTarget } from "./types.ts";
+
+type Row = readonly [label: string, value: string | false | undefined];
+
+/** The plan as plain text, for a person to approve. Commands are shown whole, since approving lets them run. */
+export function renderPlan(plan: Plan): string {
+  const { task, targets, references, requires } = parsePlan(plan);
+  const summary = block(`${task.id}: ${task.title}`, [
+    ["targets", String(targets.length)],
+    ["reproduce", task.reproduce],
+    ["confidential", task.confidential && "the specification is not published"],
+    ...references.map(
+      ({ repository, ref, optional }): Row => ["reads", `${repository} ${ref}${optional ? " (if it exists)" : ""}`],
+    ),
+    ["runner needs", requires.join(", ")],
+  ]);
+  return [summary, ...targets.map(renderTarget)].join("\n\n");
+}
+
+function renderTarget(target: PlanTarget): string {
+  const { repository, branch, createFrom, checks, policy, pullRequest, feedback = [] } = target;
+  return block(`${repository} ${branch}${createFrom ? ` (new line, from ${createFrom})` : ""}`, [
+    ["work branch", target.workBranch],
+    ["folder", target.directory],
+    ["setup", checks.setup],
+    ["verify", checks.verify ?? "(none)"],
+    ["proof", policy.requireProof && "required"],
+    ["CI changes", policy.allowCiChanges && "allowed"],
+    ["opens as", pullRequest?.draft && "draft"],
+    ["labels", pullRequest?.labels?.join(", ")],
+    ["reviewers", pullRequest?.reviewers?.join(", ")],
+    ...feedback.map((text): Row => ["feedback", head(oneLine(text), 100)]),
+  ]);
+}
+
+function block(heading: string, rows: readonly Row[]): string {
+  const lines = rows.flatMap(([label, value]) =>
+    value ? value.split("\n").map((line, i) => `  ${(i === 0 ? label : "").padEnd(14)}${visible(line)}`) : [],
+  );
+  return [heading, ...lines].join("\n");
+}
+
+/** Dropping a control character would hide part of a command, and printing it could too. */
+function visible(line: string): string {
+  return line.replace(
+    /[^\P{Cc}\t]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+    (mark) => `\\u{${mark.charCodeAt(0).toString(16)}}`,
+  );
+}

@@ -1,0 +1,63 @@
+// The parts of every schema here. They read input as forms, YAML and Windows editors give it.
+import * as z from "zod";
+import { MAX_NAME_LENGTH, notText } from "../branches/check-name.ts";
+import { LIMITS } from "./limits.ts";
+
+export function isBlank(value: unknown): boolean {
+  return value === undefined || value === null || (typeof value === "string" && value.trim() === "");
+}
+
+/** Null and blank mean "not set". */
+export function optional<T extends z.ZodType>(schema: T) {
+  return z.preprocess((value) => (isBlank(value) ? undefined : value), schema.optional()).optional();
+}
+
+/** An object in which a misspelt key is an error. */
+export function fields<T extends z.ZodRawShape>(shape: T) {
+  const known = Object.keys(shape).join(", ");
+  return z.strictObject(shape, {
+    error: ({ code }) =>
+      code === "unrecognized_keys"
+        ? `unknown field; the fields are ${known}`
+        : `must be an object; its fields are ${known}`,
+  });
+}
+
+export function list<T extends z.ZodType>(entry: T, max: number, min = 0) {
+  const prepare = (value: unknown) => {
+    if (!Array.isArray(value)) return value;
+    // A split text box ends in blanks. One entry past the limit is enough to refuse the rest unread.
+    const end = value.findLastIndex((item) => !isBlank(item)) + 1;
+    return value.slice(0, Math.min(end, max + 1));
+  };
+  const array = z.array(entry, "must be a list").max(max, `must have at most ${max} entries`);
+  return z.preprocess(prepare, min > 0 ? array.min(min, "must not be empty") : array);
+}
+
+export function byteLength(text: string): number {
+  return new TextEncoder().encode(text).length;
+}
+
+export const anyText = z.string({ error: ({ input }) => notText(input) });
+
+/** Line endings and a byte order mark are the editor's, and must not make a text count as changed. */
+export function text(maxBytes: number) {
+  return anyText
+    .overwrite((value) => value.replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n"))
+    .refine((value) => value.length <= maxBytes && byteLength(value) <= maxBytes, {
+      error: `must be at most ${maxBytes / 1024} KiB`,
+      abort: true,
+    })
+    .refine((value) => value.trim() !== "", { error: "must not be blank", abort: true })
+    .refine((value) => !value.includes("\0"), "must not contain a NUL character; was it saved as UTF-16?");
+}
+
+export const command = text(LIMITS.command).trim();
+
+export const flag = z.boolean("must be true or false");
+
+export const phrase = anyText
+  .trim()
+  .min(1, "must not be blank")
+  .max(MAX_NAME_LENGTH, `must be at most ${MAX_NAME_LENGTH} characters`)
+  .refine((value) => !/\p{Cc}/u.test(value), "must be one line of text");

@@ -1,0 +1,90 @@
+import * as z from "zod";
+import { oneLine } from "../text/plain.ts";
+import { command, fields, flag, list, optional, phrase, text } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { branchName, refName, repositoryId, taskId } from "./names.ts";
+import type { Task } from "./types.ts";
+
+const reviewer = phrase.overwrite((name) => name.replace(/^@(?=\w)/, ""));
+
+const pullRequest = fields({
+  draft: optional(flag).describe("Open it as a draft."),
+  labels: optional(list(phrase, LIMITS.entries)).describe("Names of labels to put on it."),
+  reviewers: optional(list(reviewer, LIMITS.entries)).describe("User names on the git host to ask for a review."),
+});
+
+const defaultedRepository = optional(repositoryId).describe("Leave out to use the task's repository.");
+
+export const targetFields = {
+  repository: repositoryId,
+  branch: branchName.describe('The branch that the pull request goes into, such as "2.x". Always a string.'),
+  createFrom: optional(branchName).describe(
+    "Only for a branch that does not exist yet, and only if the user named its source: the branch to start it from.",
+  ),
+  pullRequest: optional(pullRequest).describe("Overrides the task's pullRequest for this target, field by field."),
+};
+
+export const referenceFields = {
+  repository: repositoryId,
+  ref: refName.describe("A branch name, or a full commit id of 40 or 64 hex digits."),
+};
+
+/** What a task and its plan both hold. */
+export const summaryFields = {
+  id: taskId.describe(
+    'A short name that no other task has, such as "fix-412": ASCII letters, digits and . _ - only. It goes into branch names.',
+  ),
+  title: text(LIMITS.title)
+    .overwrite(oneLine)
+    .min(1, "must not be blank")
+    .describe("One line that says what changes, for the pull requests' titles. Do not name a branch in it."),
+  spec: text(LIMITS.spec).describe(
+    "The approved specification: what is wrong, and how it should behave. Describe behaviour rather than a diff, since the code differs between branches. It is published in every pull request unless confidential is set.",
+  ),
+  reproduce: optional(command).describe(
+    "A shell command, run at the root of each checkout, that fails while the bug exists and exits with 0 once it is fixed.",
+  ),
+  confidential: optional(flag).describe(
+    "Set for a security fix. Keeps the specification, reproduce, command output and the agent's account out of pull requests and commits. The id and title are still published.",
+  ),
+};
+
+export const targetInput = fields({
+  ...targetFields,
+  repository: defaultedRepository,
+  newLine: optional(flag).describe(
+    "Set for a branch that does not exist yet, to start it from the newest maintained line. Prefer it to createFrom.",
+  ),
+});
+
+export const targetInputs = list(targetInput, LIMITS.targets, 1);
+
+/** What `createTask` takes, from a form, an API or a model's tool call. It converts with `z.toJSONSchema`. */
+export const taskInputSchema = fields({
+  ...summaryFields,
+  repository: optional(repositoryId).describe(
+    'The git host\'s name for the repository, such as "acme/widgets". Needed unless every target and reference names its own.',
+  ),
+  targets: optional(
+    z.union([z.literal("maintained"), targetInputs], 'must be "maintained" or a list of { repository, branch }'),
+  ).describe(
+    'Where the change goes. "maintained" means all versions: every maintained line of the repository. A list names branches, each once. Leave out for the repository\'s default.',
+  ),
+  references: optional(
+    list(fields({ ...referenceFields, repository: defaultedRepository }), LIMITS.references),
+  ).describe(
+    "Branches or commits for the agent to read, such as a fix that is already on main. They are never changed.",
+  ),
+  pullRequest: optional(pullRequest).describe("Options for every pull request of the task."),
+});
+
+export const formatVersion = z.literal(1, "must be the number 1");
+
+/** A task as `createTask` gives it and as it is stored. */
+export const taskSchema: z.ZodType<Task> = fields({
+  formatVersion,
+  ...summaryFields,
+  targets: list(fields(targetFields), LIMITS.targets, 1),
+  references: list(fields(referenceFields), LIMITS.references),
+  pullRequest: optional(pullRequest),
+});

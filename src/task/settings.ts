@@ -1,0 +1,96 @@
+import * as z from "zod";
+import { checkBranchName } from "../branches/check-name.ts";
+import type { Issue } from "../errors.ts";
+import { command, fields, flag, list, optional, phrase } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { branchName, repositoryId } from "./names.ts";
+import { parse, refuseIfAny } from "./parse.ts";
+import type { Checks, RepositorySettings } from "./types.ts";
+
+export const checksSchema = fields({
+  setup: optional(command).describe("A shell command that installs what the line needs."),
+  verify: optional(command).describe("A shell command that exits with 0 when the line is healthy."),
+});
+
+const count = z.int("must be a whole number").positive("must be above 0");
+
+export const policyFields = {
+  requireProof: flag,
+  testPaths: list(phrase, LIMITS.settingsEntries),
+  allowCiChanges: flag,
+  maxChangedFiles: count,
+  maxFileBytes: count,
+};
+
+// zod silently drops a "__proto__" key, and a line would lose its checks. It passes through with a space after it.
+function padProto(value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([branch, checks]) => [branch === "__proto__" ? `${branch} ` : branch, checks ?? {}]),
+  );
+}
+
+const branchChecks = z
+  .record(z.string(), checksSchema, "must map branch names to checks")
+  .overwrite((all) => Object.fromEntries(Object.entries(all).map(([branch, checks]) => [branch.trim(), checks])))
+  .superRefine((all, context) => {
+    for (const branch of Object.keys(all)) {
+      const check = checkBranchName(branch);
+      if (!check.ok) context.addIssue({ code: "custom", path: [branch], message: check.reason });
+    }
+  });
+
+/** One entry of `repositories`. */
+export const repositorySettingsSchema: z.ZodType<RepositorySettings> = fields({
+  id: repositoryId.describe('The git host\'s name for the repository, such as "acme/widgets".'),
+  defaultBranch: branchName,
+  maintainedBranches: optional(list(branchName, LIMITS.settingsEntries)).describe("The lines that still get fixes."),
+  newTasks: optional(z.enum(["default", "maintained"], 'must be "default" or "maintained"')).describe(
+    "Where a task that names no targets goes.",
+  ),
+  checks: optional(checksSchema),
+  branchChecks: optional(z.preprocess(padProto, branchChecks)).describe("Overrides checks per line, field by field."),
+  requireProof: optional(policyFields.requireProof).describe("Fail a change that has no proof."),
+  testPaths: optional(policyFields.testPaths).describe("Globs for test files. They replace the defaults."),
+  allowCiChanges: optional(policyFields.allowCiChanges).describe("Let a change touch CI definitions."),
+  maxChangedFiles: optional(policyFields.maxChangedFiles).describe("The most files that one change may touch."),
+  maxFileBytes: optional(policyFields.maxFileBytes).describe("The largest file that a change may write."),
+}).superRefine(({ defaultBranch, maintainedBranches = [], branchChecks = {} }, context) => {
+  // An unquoted YAML key 3.10 arrives as the text "3.1", and its checks would silently apply to nothing.
+  const lines = new Set([defaultBranch, ...maintainedBranches]);
+  for (const line of lines) {
+    const misread = String(Number(line));
+    if (!/^[\d.]+$/.test(misread) || lines.has(misread)) continue;
+    if (!Object.hasOwn(branchChecks, misread) || Object.hasOwn(branchChecks, line)) continue;
+    const message = `is not a maintained line, but "${line}" is: put the key in quotes, or YAML reads it as a number`;
+    context.addIssue({ code: "custom", path: ["branchChecks", misread], message });
+  }
+});
+
+const allSettings = z.array(repositorySettingsSchema, "must be a list with one entry per repository");
+
+/** Finds a repository's settings, whatever the case of its id. */
+export type FindSettings = (repository: string) => RepositorySettings | undefined;
+
+export function readSettings(repositories: readonly RepositorySettings[]): FindSettings {
+  const byId = new Map<string, RepositorySettings>();
+  const issues: Issue[] = [];
+  for (const [i, settings] of parse(allSettings, repositories, "invalid-settings", "settings").entries()) {
+    const id = settings.id.toLowerCase();
+    if (byId.has(id)) issues.push({ path: [i, "id"], message: `${settings.id} is listed twice` });
+    byId.set(id, settings);
+  }
+  refuseIfAny("invalid-settings", "settings", issues);
+  return (repository) => byId.get(repository.toLowerCase());
+}
+
+export function maintainedLines(settings: RepositorySettings): string[] {
+  return [...new Set(settings.maintainedBranches)];
+}
+
+/** Each command comes from the first of these lines that has its own, or else from the repository. */
+export function checksFor({ checks, branchChecks = {} }: RepositorySettings, lines: readonly string[]): Checks {
+  const layers = [...lines.map((line) => (Object.hasOwn(branchChecks, line) ? branchChecks[line] : {})), checks];
+  const first = (field: keyof Checks) => layers.find((layer) => layer?.[field])?.[field];
+  return { setup: first("setup"), verify: first("verify") };
+}
