@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import { copyFile, link, mkdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { digest } from "../../../text/digest.ts";
+import { entryAt, namesIn } from "./disk.ts";
+import { type Fetched, REFS, readFetched, writeFetched } from "./fetched.ts";
+import type { Repository } from "./repository.ts";
+
+// A cache entry holds editions: folders of packs that appear by a rename and never change. A run hard-links the
+// newest into its own store, so there is no lock, and no store depends on the cache once it is filled.
+
+interface Manifest extends Fetched {
+  /** Pack files and their indexes, with their sizes. */
+  files: Record<string, number>;
+}
+
+const ENTRY = /^v1-[0-9a-f]{24}$/;
+const EDITION = /^\d{15}-/;
+const HOUR = 3_600_000;
+const UNUSED_LIMIT = 30 * 24 * HOUR;
+const PACK_LIMIT = 8;
+const REF_LIMIT = 500;
+
+export function cacheEntry(cacheDir: string, url: string, history: number | "full"): string {
+  return join(cacheDir, `v1-${digest(`${history} ${url}`, 24)}`);
+}
+
+/** Fills an empty store from the newest edition that is whole, if there is one. */
+export async function restore(entry: string, store: string): Promise<void> {
+  const editions = (await namesIn(entry)).filter((name) => EDITION.test(name)).sort();
+  for (const edition of editions.reverse()) {
+    const manifest = await linkEdition(join(entry, edition), packsOf(store));
+    if (!manifest) continue;
+    await writeFetched(store, manifest);
+    return utimes(entry, new Date(), new Date()).catch(() => {});
+  }
+}
+
+async function linkEdition(edition: string, packs: string): Promise<Manifest | undefined> {
+  try {
+    const manifest: Manifest = JSON.parse(await readFile(join(edition, "manifest.json"), "utf8"));
+    for (const [name, size] of Object.entries(manifest.files)) {
+      if ((await share(join(edition, name), join(packs, name))) !== size) throw new Error(`${name} is damaged.`);
+    }
+    return manifest;
+  } catch {
+    // Another run is removing it, or it is damaged. Either way the remote has everything.
+    for (const name of await namesIn(packs)) await rm(join(packs, name));
+    return undefined;
+  }
+}
+
+/** Once packs or refs have piled up, keeps only what `wanted` reaches. Only for a store that nothing uses yet. */
+export async function compact(repository: Repository, wanted: readonly string[]): Promise<void> {
+  const packs = (await namesIn(packsOf(repository.path))).filter((name) => name.endsWith(".pack"));
+  const unwanted = (await namesIn(join(repository.path, REFS))).filter((name) => !wanted.includes(name));
+  if (packs.length <= PACK_LIMIT && unwanted.length <= REF_LIMIT) return;
+  await Promise.all(unwanted.map((name) => rm(join(repository.path, REFS, name))));
+  await repository.git(["repack", "-a", "-d", "-n", "-q", "--no-write-bitmap-index"]);
+}
+
+/** Makes the store's packs the newest edition, and clears away what that outdates. */
+export async function publish(entry: string, store: string): Promise<void> {
+  // Loose objects are the run's own work. They stay private, and what was fetched since may build on them.
+  if ((await namesIn(join(store, "objects"))).some((name) => name.length === 2)) return;
+  const draft = join(entry, `draft-${randomUUID()}`);
+  await mkdir(draft, { recursive: true });
+  const manifest: Manifest = { ...(await readFetched(store)), files: {} };
+  for (const name of await namesIn(packsOf(store))) {
+    if (/^pack-\w+\.(pack|idx)$/.test(name))
+      manifest.files[name] = await share(join(packsOf(store), name), join(draft, name));
+  }
+  await writeFile(join(draft, "manifest.json"), JSON.stringify(manifest));
+  const edition = `${String(Date.now()).padStart(15, "0")}-${randomUUID()}`;
+  await rename(draft, join(entry, edition));
+
+  await removeFrom(entry, (name, age) => (EDITION.test(name) ? name < edition : age > HOUR));
+  await removeFrom(dirname(entry), (name, age) => ENTRY.test(name) && age > UNUSED_LIMIT);
+}
+
+async function removeFrom(folder: string, isOutdated: (name: string, age: number) => boolean): Promise<void> {
+  for (const name of await namesIn(folder)) {
+    const found = await entryAt(join(folder, name));
+    if (found && isOutdated(name, Date.now() - found.mtimeMs))
+      await rm(join(folder, name), { recursive: true, force: true });
+  }
+}
+
+/** Gives the file's size. A hard link cannot cross file systems. */
+async function share(from: string, to: string): Promise<number> {
+  await link(from, to).catch(() => copyFile(from, to));
+  return (await stat(to)).size;
+}
+
+function packsOf(store: string): string {
+  return join(store, "objects", "pack");
+}

@@ -1,0 +1,112 @@
+import { EverylineError } from "../../../errors.ts";
+import type { GitStore } from "../../../ports/git-engine.ts";
+import type { Remote } from "../../../ports/git-host.ts";
+import { cacheEntry, compact, publish, restore } from "./cache.ts";
+import type { Config } from "./environment.ts";
+import { type Fetched, markFull, REFS, readFetched, refName, removeLocks } from "./fetched.ts";
+import type { Objects } from "./objects.ts";
+import { listBranches, runRemote } from "./remote.ts";
+import { remoteError } from "./remote-error.ts";
+import type { Repository } from "./repository.ts";
+
+export interface FetchSettings {
+  history: number | "full";
+  cacheDir?: string;
+}
+
+type Request = Required<Parameters<GitStore["fetch"]>[1]>;
+
+/** Each undoes a setting of the operator's, or a default, that would do more than bring the objects. */
+const ONLY_THE_OBJECTS = [
+  "--no-tags",
+  "--no-prune",
+  "--no-recurse-submodules",
+  "--no-auto-gc",
+  "--no-write-commit-graph",
+  "--no-write-fetch-head",
+  "--no-show-forced-updates",
+];
+
+export async function fetchInto(
+  repository: Repository,
+  objects: Objects,
+  remote: Remote,
+  request: Request,
+  { history, cacheDir }: FetchSettings,
+): Promise<Map<string, string>> {
+  const { path } = repository;
+  const sources = [...new Set([...request.branches.map(branchRef), ...request.commits])];
+  if (sources.length === 0) return new Map();
+  const unusable = request.commits.find((id) => !/^[0-9a-f]{40}$/.test(id));
+  if (unusable !== undefined) throw referenceMissing(remote, [unusable]);
+
+  const entry = cacheDir && cacheEntry(cacheDir, remote.url, history);
+  const isFirst = Object.keys((await readFetched(path)).refs).length === 0;
+  if (entry && isFirst) await restore(entry, path);
+  const before = await readFetched(path);
+  const full = request.fullHistory || history === "full" || before.full;
+
+  const isCurrent = isFirst && full === before.full && (await holdsAll(repository, remote, request, before));
+  if (!isCurrent) {
+    const depth = full ? (before.shallow ? ["--unshallow"] : []) : [`--depth=${history}`];
+    await download(repository, remote, request, sources, depth);
+    if (full) await markFull(path);
+  }
+
+  const { refs } = await readFetched(path);
+  const tips = new Map(request.branches.map((branch) => [branch, refs[refName(branchRef(branch))] as string]));
+  await objects.readCommits([...tips.values()]);
+  await objects.readCommits(request.commits).catch((error) => {
+    // The id of a tag, tree or blob can be fetched too.
+    throw error.code === "git-failed" ? referenceMissing(remote, request.commits) : error;
+  });
+  if (entry && !isCurrent) {
+    if (isFirst) await compact(repository, sources.map(refName));
+    await publish(entry, path);
+  }
+  return tips;
+}
+
+/** Listing is cheaper than a fetch with nothing to send, after which git walks every tree again. */
+async function holdsAll({ path, signal }: Repository, remote: Remote, request: Request, { refs }: Fetched) {
+  const held = (source: string) => refs[refName(source)];
+  if (!request.commits.every(held) || !request.branches.map(branchRef).every(held)) return false;
+  const tips = await listBranches(remote, { gitDir: path, signal });
+  return request.branches.every((branch) => tips.get(branch) === held(branchRef(branch)));
+}
+
+async function download(repository: Repository, remote: Remote, request: Request, sources: string[], depth: string[]) {
+  const call = { gitDir: repository.path, signal: repository.signal };
+  const refspecs = sources.map((source) => `+${source}:${REFS}/${refName(source)}`);
+  // The cache shares packs, never loose objects.
+  const config: Config = [["fetch.unpackLimit", "1"]];
+  await removeLocks(repository.path);
+  const { ok, stderr } = await runRemote(
+    remote,
+    // Without --update-shallow, git passes over the branches of a remote that is itself shallow, and exits with 0.
+    ["fetch", "--quiet", ...ONLY_THE_OBJECTS, "--update-shallow", ...depth, "--", remote.url, ...refspecs],
+    { ...call, config },
+  );
+  if (ok) return;
+  if (/couldn't find remote ref/.test(stderr)) {
+    // Git names only the first.
+    const present = await listBranches(remote, call);
+    const missing = request.branches.filter((branch) => !present.has(branch));
+    if (missing.length > 0)
+      throw new EverylineError("branch-missing", `${remote.url} has no branch ${missing.join(", ")}.`);
+  }
+  if (request.commits.length > 0 && /not our ref|unadvertised object/.test(stderr)) {
+    const named = request.commits.filter((id) => stderr.includes(id));
+    throw referenceMissing(remote, named.length > 0 ? named : request.commits);
+  }
+  throw remoteError(remote, stderr);
+}
+
+/** In full, since a tag can share a branch's name. */
+function branchRef(branch: string): string {
+  return `refs/heads/${branch}`;
+}
+
+function referenceMissing({ url }: Remote, ids: readonly string[]): EverylineError {
+  return new EverylineError("reference-missing", `${url} has no commit ${ids.join(" or ")}.`);
+}

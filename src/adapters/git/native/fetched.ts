@@ -1,0 +1,50 @@
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { digest } from "../../../text/digest.ts";
+import { entryAt, namesIn, readText } from "./disk.ts";
+
+/** What fetches have left in a store, besides packs. */
+export interface Fetched {
+  /** Commits by `refName`. They tell the next fetch what it need not send. */
+  refs: Record<string, string>;
+  shallow: string;
+  /** Whether history was once fetched whole. A fetch with a depth would cut it back. */
+  full: boolean;
+}
+
+export const REFS = "refs/fetched";
+const FULL = "full-history";
+
+/** A digest, since `bot` and `bot/x`, or `Main` and `main`, cannot always be files side by side. */
+export function refName(source: string): string {
+  return digest(source, 24);
+}
+
+/** Nothing packs a store's refs, so each is a file. */
+export async function readFetched(store: string): Promise<Fetched> {
+  const names = (await namesIn(join(store, REFS))).filter((name) => !name.endsWith(".lock"));
+  const refs = await Promise.all(names.map(async (name) => [name, (await readText(join(store, REFS, name))).trim()]));
+  return {
+    refs: Object.fromEntries(refs),
+    shallow: await readText(join(store, "shallow")),
+    full: Boolean(await entryAt(join(store, FULL))),
+  };
+}
+
+export async function writeFetched(store: string, { refs, shallow, full }: Fetched): Promise<void> {
+  if (shallow) await writeFile(join(store, "shallow"), shallow);
+  if (full) await markFull(store);
+  await mkdir(join(store, REFS), { recursive: true });
+  await Promise.all(Object.entries(refs).map(([name, id]) => writeFile(join(store, REFS, name), `${id}\n`)));
+}
+
+export function markFull(store: string): Promise<void> {
+  return writeFile(join(store, FULL), "");
+}
+
+/** One process uses a store at a time and its fetches take turns, so a lock can only be a killed fetch's. */
+export async function removeLocks(store: string): Promise<void> {
+  const locks = (await namesIn(join(store, REFS))).filter((name) => name.endsWith(".lock"));
+  const paths = [join(store, "shallow.lock"), ...locks.map((name) => join(store, REFS, name))];
+  await Promise.all(paths.map((path) => rm(path, { force: true })));
+}

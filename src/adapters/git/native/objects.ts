@@ -1,0 +1,105 @@
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { EverylineError } from "../../../errors.ts";
+import type { Commit, FileChange, GitStore, TreeEntry } from "../../../ports/git-engine.ts";
+import { checkId, formatCommit, parseCommit } from "../commit-object.ts";
+import type { Repository } from "./repository.ts";
+import { failed, joinFields, splitFields } from "./run-git.ts";
+
+const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+const NO_OBJECT = "0".repeat(40);
+
+export type Objects = Omit<GitStore, "fetch" | "push" | "checkout" | "folder"> & {
+  readCommits(ids: readonly string[]): Promise<Commit[]>;
+};
+
+/** Reads and writes the repository's objects. */
+export function objectsOf(repository: Repository): Objects {
+  const { git } = repository;
+  const commits = new Map<string, Commit>();
+
+  async function readCommits(ids: readonly string[]): Promise<Commit[]> {
+    const unread = ids.filter((id) => !commits.has(id));
+    for (const { id, content } of await catFile(repository, "--batch", "commit", unread)) {
+      commits.set(id, parseCommit(id, content));
+    }
+    return ids.map((id) => structuredClone(commits.get(id) as Commit));
+  }
+
+  return {
+    readCommits,
+    readCommit: async (id) => (await readCommits([id]))[0] as Commit,
+    readBlobs: async (ids) => (await catFile(repository, "--batch", "blob", ids)).map(({ content }) => content),
+    blobSizes: async (ids) => (await catFile(repository, "--batch-check", "blob", ids)).map(({ size }) => size),
+
+    async writeCommit(commit) {
+      const input = formatCommit(commit, new Date());
+      return String(await git(["hash-object", "-t", "commit", "-w", "--stdin"], { input })).trim();
+    },
+
+    async log(tip, base) {
+      const ids = await git(["rev-list", "--topo-order", checkId(tip), `^${checkId(base)}`, "--"]);
+      return readCommits(String(ids).split("\n").slice(0, -1));
+    },
+
+    async mergeBase(a, b) {
+      const { ok, stdout, stderr } = await repository.attempt(["merge-base", checkId(a), checkId(b)]);
+      if (!ok && stderr) throw failed("merge-base", stderr);
+      return String(stdout).trim() || undefined;
+    },
+
+    async compare(from = EMPTY_TREE, to) {
+      if (from === to) return [];
+      return parseChanges(await git(["diff-tree", "-r", "-z", "--no-renames", checkId(from), checkId(to), "--"]));
+    },
+
+    async overlay(tree, changes) {
+      if (changes.length === 0) return tree;
+      const index = join(repository.path, `index-${randomUUID()}`);
+      const entries = changes.map(
+        ({ path, after }) => `${after?.mode ?? 0} ${checkId(after?.id ?? NO_OBJECT)}\t${path}`,
+      );
+      try {
+        await git(["read-tree", checkId(tree)], { index });
+        await git(["update-index", "-z", "--index-info"], { index, input: joinFields(entries) });
+        return String(await git(["write-tree"], { index })).trim();
+      } finally {
+        await rm(index, { force: true });
+      }
+    },
+  };
+}
+
+/** Reads git's raw diff format, with `-z`. */
+export function parseChanges(output: Uint8Array): FileChange[] {
+  const fields = splitFields(output);
+  const changes: FileChange[] = [];
+  for (let i = 0; i < fields.length; i += 2) {
+    const [oldMode, newMode, oldId, newId] = (fields[i] as string).slice(1).split(" ");
+    const change: FileChange = { path: fields[i + 1] as string };
+    if (oldMode !== "000000") change.before = { mode: oldMode, id: oldId } as TreeEntry;
+    if (newMode !== "000000") change.after = { mode: newMode, id: newId } as TreeEntry;
+    changes.push(change);
+  }
+  return changes;
+}
+
+async function catFile(
+  repository: Repository,
+  mode: "--batch" | "--batch-check",
+  type: string,
+  ids: readonly string[],
+) {
+  if (ids.length === 0) return [];
+  const output = await repository.git(["cat-file", mode, "--buffer"], { input: `${ids.map(checkId).join("\n")}\n` });
+  let at = 0;
+  return ids.map((id) => {
+    const start = output.indexOf("\n", at) + 1;
+    const [, found, length] = output.toString("latin1", at, start - 1).split(" ");
+    if (found !== type) throw new EverylineError("git-failed", `The store has no ${type} ${id}.`);
+    const size = Number(length);
+    at = mode === "--batch" ? start + size + 1 : start;
+    return { id, size, content: new Uint8Array(output.buffer, output.byteOffset + start, Math.max(0, at - start - 1)) };
+  });
+}
