@@ -1,3 +1,4 @@
+export { type AgentContractOptions, agentContract } from "../testing/agent-contract.ts";
 export type { ContractCheck } from "../testing/contract.ts";
 export { type HostContractOptions, hostContract } from "../testing/host-contract.ts";
 export { type MemoryHost, type MemoryHostOptions, memoryHost } from "../testing/memory-host.ts";
@@ -8,3 +9,4 @@ export {
   type ScriptedAgentOptions,
   scriptedAgent,
 } from "../testing/scripted-agent.ts";
+export { type ShellContractOptions, shellContract } from "../testing/shell-contract.ts";

@@ -1,5 +1,4 @@
 import { TimedOut, withDeadline } from "../deadline.ts";
-import { messageOf } from "../errors.ts";
 
 /** One promise of a port. Hand it to any test runner: `test(name, run)`. */
 export interface ContractCheck {
@@ -26,6 +25,7 @@ export async function rejection(call: () => Promise<unknown>, what: string): Pro
   try {
     await call();
   } catch (error) {
+    if (error instanceof TimedOut) throw error;
     return error;
   }
   throw new Error(`Expected ${what} to reject.`);
@@ -47,7 +47,7 @@ export async function eventually<T>(timeout: number, attempt: () => Promise<T>):
 /** Fails, rather than hangs, where `work` does not settle. */
 export function within<T>(timeout: number, work: Promise<T>, what: string): Promise<T> {
   return withDeadline(timeout, undefined, () => work).catch((error) => {
-    throw error instanceof TimedOut ? new Error(`Expected ${what}, but it ${messageOf(error)}.`) : error;
+    throw error instanceof TimedOut ? new TimedOut(`Expected ${what}, but it ${error.message}.`) : error;
   });
 }
 

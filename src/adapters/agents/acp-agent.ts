@@ -60,7 +60,7 @@ export function acpAgent(options: AcpAgentOptions): AgentDriver {
       async function openSession() {
         // With no capabilities, the agent uses its own tools for files and commands, and cannot ask a person.
         const request = { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} };
-        const { protocolVersion } = await connection.agent.request("initialize", request);
+        const { protocolVersion } = await connection.agent.request<"initialize">("initialize", request);
         if (protocolVersion !== request.protocolVersion) {
           const what = `speaks version ${protocolVersion} of the protocol, not ${request.protocolVersion}.`;
           throw agent.failure(what, { retryable: false });
