@@ -20,27 +20,27 @@ export interface GateContext {
   changes: readonly FileChange[];
   /** A changed file's bytes, by the id in its `before` or `after`. */
   read(id: string): Promise<Uint8Array>;
-  /** Runs a command in a clean checkout of the tree, after the line's `setup`. */
+  /** Runs a command in a clean checkout of the tree, after the line's `setup`. If `setup` fails, that is the run. */
   run(command: string): Promise<CommandRun>;
   signal: AbortSignal;
 }
 
 export interface Verdict {
-  status: "passed" | "failed" | "not-run";
+  /** Only `failed` stops the change. `inconclusive` is a gate that ran and showed nothing. */
+  status: "passed" | "failed" | "inconclusive" | "not-run";
   /** One sentence, shown in the pull request and the report. */
   summary: string;
   /** The target's error code, where it failed. The default is `gate-failed`. */
   code?: string;
-  /** What the agent needs for a repair. It is never published. */
+  /** What the agent needs for a repair. It ends up in the target's error, and is never published. */
   detail?: string;
   /** The commands behind the verdict. */
   runs?: Evidence[];
 }
 
 /** A command that was run, and what it was run on. */
-export interface Evidence extends Omit<CommandRun, "output"> {
+export interface Evidence extends CommandRun {
   on: "base" | "base with the new tests" | "change";
-  lastLine: string;
 }
 
 /** A check between the agent's change and the push. */

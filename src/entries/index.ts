@@ -1,0 +1,17 @@
+export * from "../branches/index.ts";
+export { type ErrorCode, EverylineError, type Issue } from "../errors.ts";
+export type * from "../gates/gate.ts";
+export * from "../plan/index.ts";
+export type * from "../ports/agent-driver.ts";
+export type * from "../ports/git-engine.ts";
+export type * from "../ports/git-host.ts";
+export type * from "../ports/shell.ts";
+export type { ConnectionOptions } from "../run/connection.ts";
+export { executePlan } from "../run/execute-plan.ts";
+export type * from "../run/options.ts";
+export { renderReport } from "../run/render-report.ts";
+export type * from "../run/report.ts";
+export { reportSchema } from "../run/report-schema.ts";
+export { maintainedOffers, type TargetStatus, taskStatus } from "../run/status.ts";
+export { applySweep, planSweep, type SweepResult, type SweepStep } from "../run/sweep.ts";
+export * from "../task/index.ts";

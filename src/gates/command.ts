@@ -1,0 +1,56 @@
+import { TimedOut, withDeadline } from "../deadline.ts";
+import { messageOf } from "../errors.ts";
+import type { Shell } from "../ports/shell.ts";
+import type { Target } from "../task/types.ts";
+import { oneLine, printable, tail } from "../text/plain.ts";
+import type { CommandRun } from "./gate.ts";
+
+const OUTPUT_LENGTH = 8000;
+
+export interface CommandOptions {
+  shell: Shell;
+  target: Target;
+  cwd: string;
+  /** In milliseconds. */
+  timeout: number;
+  signal: AbortSignal;
+  mask(text: string): Promise<string>;
+}
+
+/** Runs one command, and tells a real failure from a check that broke. It throws only when cancelled. */
+export async function runCommand(command: string, options: CommandOptions): Promise<CommandRun> {
+  const { shell, target, cwd, timeout, mask } = options;
+  let running: ReturnType<Shell["run"]> | undefined;
+  // Masking sees far more than is kept, so that the cut cannot leave half of a secret unrecognised.
+  const clean = async (output: string) =>
+    tail((await mask(printable(tail(output, 8 * OUTPUT_LENGTH)))).replaceAll(cwd, ".").trimEnd(), OUTPUT_LENGTH);
+  try {
+    const { exitCode, output } = await withDeadline(timeout, options.signal, (signal) => {
+      running = shell.run(command, { cwd, target, signal });
+      return running;
+    });
+    return { command, ...classify(exitCode), output: await clean(output) };
+  } catch (error) {
+    // A shell that is ending its processes gets a moment, and what it printed shows where the command hung.
+    const last = await withDeadline(2000, undefined, async () => running).catch(() => undefined);
+    options.signal.throwIfAborted();
+    return error instanceof TimedOut
+      ? { command, outcome: "broken", ending: error.message, output: await clean(last?.output ?? "") }
+      : { command, outcome: "broken", ending: "could not start", output: await clean(messageOf(error)) };
+  }
+}
+
+function classify(exitCode: number): Pick<CommandRun, "outcome" | "ending"> {
+  if (exitCode === 0) return { outcome: "passed", ending: "exit 0" };
+  if (exitCode === 126 || exitCode === 127) return { outcome: "broken", ending: `could not start, exit ${exitCode}` };
+  if (exitCode > 128 && exitCode <= 192) return { outcome: "broken", ending: `ended by signal ${exitCode - 128}` };
+  return { outcome: exitCode > 0 ? "failed" : "broken", ending: `exit ${exitCode}` };
+}
+
+export function lastLine({ output }: CommandRun): string {
+  return oneLine(output.slice(output.lastIndexOf("\n") + 1));
+}
+
+export function transcript(run: CommandRun): string {
+  return `$ ${run.command}\n${run.output}`.trimEnd();
+}

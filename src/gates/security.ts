@@ -1,0 +1,79 @@
+import { isBlob } from "../workspace/describe-change.ts";
+import { addedSecrets } from "./added-secrets.ts";
+import type { Verdict } from "./gate.ts";
+import { escapingLinks } from "./symlinks.ts";
+import type { Trial } from "./trial.ts";
+
+/** Each also matches as a file, since a symlink in a folder's place would redirect all that is below it. */
+const CI_FOLDERS = [
+  ...[".github", ".gitea", ".forgejo"].flatMap((host) => [`${host}/workflows`, `${host}/actions`]),
+  ".gitlab/ci",
+  ".gitlab-ci",
+  ".circleci",
+  ".buildkite",
+  ".woodpecker",
+  ".azure-pipelines",
+  ".semaphore",
+  ".teamcity",
+  ".tekton",
+  ".ci",
+];
+const CI_FILE =
+  /(?:^|\/)(?:jenkinsfile[^/]*|[^/]*\.gitlab-ci\.ya?ml|\.(?:drone|cirrus)\.(?:ya?ml|star|jsonnet)|(?:\.travis|\.woodpecker|\.?appveyor|\.?azure-pipelines[^/]*|bitbucket-pipelines|cloudbuild|buildspec)\.ya?ml)$/;
+
+function definesCi(file: string): boolean {
+  const path = file.toLowerCase();
+  return CI_FILE.test(path) || CI_FOLDERS.some((dir) => `${path}/`.startsWith(`${dir}/`) || dir.startsWith(`${path}/`));
+}
+
+/** What this run adds is safe to push, and to run. */
+export async function security(trial: Trial): Promise<Verdict> {
+  const { store, changes, startTree, target } = trial;
+  // Size comes first and alone, because it bounds what the other rules read.
+  const oversize = await tooLarge(trial);
+  const findings: [code: string, lines: string[]][] = oversize.length
+    ? [["change-too-large", oversize]]
+    : [
+        ["secret-found", await addedSecrets(store, startTree, changes)],
+        ["protected-path", target.policy.allowCiChanges ? [] : ciChanges(trial)],
+        ["unsafe-symlink", await unsafeLinks(trial)],
+      ];
+
+  const [summary, ...rest] = findings.flatMap(([, lines]) => lines);
+  if (summary) {
+    const code = findings.find(([, lines]) => lines.length)?.[0];
+    return { status: "failed", code, summary, detail: rest.slice(0, 50).join("\n") };
+  }
+  const ci = changes.some(({ path }) => definesCi(path)) ? " It changes CI, which this repository allows." : "";
+  return {
+    status: "passed",
+    summary: `No new secrets, ${ci ? "" : "CI changes, "}unsafe links or oversized files.${ci}`,
+  };
+}
+
+async function tooLarge({ store, changes, target: { policy } }: Trial): Promise<string[]> {
+  if (changes.length > policy.maxChangedFiles) {
+    const some = changes.slice(0, 20).map(({ path }) => path);
+    return [`The change touches ${changes.length} files, and the limit is ${policy.maxChangedFiles}.`, ...some, "…"];
+  }
+  const files = changes.flatMap(({ path, after }) => (isBlob(after) ? { path, id: after.id } : []));
+  const sizes = await store.blobSizes(files.map(({ id }) => id));
+  return files.flatMap(({ path }, i) =>
+    (sizes[i] ?? 0) > policy.maxFileBytes
+      ? `${path} has ${sizes[i]} bytes, and the limit is ${policy.maxFileBytes}.`
+      : [],
+  );
+}
+
+function ciChanges({ changes }: Trial): string[] {
+  return changes
+    .filter(({ path }) => definesCi(path))
+    .map(({ path }) => `${path} defines CI, which would run with the repository's secrets before any review.`);
+}
+
+async function unsafeLinks({ store, changes, tree, startTree }: Trial): Promise<string[]> {
+  if (!changes.some(({ before, after }) => before?.mode === "120000" || after?.mode === "120000")) return [];
+  const old = new Set(await escapingLinks(store, startTree));
+  const added = (await escapingLinks(store, tree)).filter((link) => !old.has(link));
+  return added.map((link) => `The symlink ${link} leaves the tree.`);
+}

@@ -1,0 +1,89 @@
+import pMap from "p-map";
+import type { GitWorkspace } from "../ports/git-engine.ts";
+import { IO_CONCURRENCY, type Run } from "./context.ts";
+import { converse } from "./converse.ts";
+import { createDesk, type Desk, judgementOf, outcomeOf } from "./desk.ts";
+import { createJob, type Job } from "./job.ts";
+import { locate } from "./locate.ts";
+import { crashed, type Outcomes } from "./outcome.ts";
+import { prepare, prepareReading } from "./prepare.ts";
+import { implementPrompt } from "./prompts.ts";
+import { publish, type Release } from "./publish.ts";
+import { recheck } from "./recheck.ts";
+import type { Report } from "./report.ts";
+import { createdFrom, type Survey } from "./survey.ts";
+
+/** Takes every target that is not in `known` from what the remote holds to an outcome. */
+export async function attempt(run: Run, workspace: GitWorkspace, known: Outcomes) {
+  const outcomes: Outcomes = new Map();
+  const survey = await locate(run, workspace, known);
+  const { jobs, releases } = await sort(run, workspace, survey, outcomes);
+
+  const prepared = await prepare(run, jobs, outcomes);
+  const desks = prepared.map(createDesk);
+  let cost: Report["cost"];
+  if (desks.length) {
+    const absent = await prepareReading(run, workspace, survey);
+    run.signal.throwIfAborted();
+    cost = await converse(run, workspace, desks, implementPrompt(run.plan, prepared, outcomes, absent));
+  }
+  for (const desk of desks) {
+    const outcome = outcomeOf(desk);
+    if (outcome) outcomes.set(desk.job.target.directory, outcome);
+    else releases.push(releaseOf(desk));
+  }
+  const order = ({ job }: Release) => run.plan.targets.indexOf(job.target);
+  await publish(
+    run,
+    releases.toSorted((a, b) => order(a) - order(b)),
+    outcomes,
+  );
+
+  annotate(outcomes, survey, desks);
+  return { outcomes, cost };
+}
+
+/** Sorts the targets into those that are finished, those that only lack a pull request, and jobs for the agent. */
+async function sort(run: Run, workspace: GitWorkspace, { positions, branches }: Survey, outcomes: Outcomes) {
+  const due = positions.flatMap(({ target, standing }) => {
+    if (standing.action === "none") outcomes.set(target.directory, standing.outcome);
+    const hasJob = standing.action === "implement" || standing.action === "revise" || standing.action === "describe";
+    return hasJob ? { target, standing } : [];
+  });
+  const all = await pMap(
+    due,
+    async (position) => ({
+      ...position,
+      job: await createJob(run, workspace, position, branches.get(position.target.repository)),
+    }),
+    { concurrency: IO_CONCURRENCY },
+  );
+
+  const jobs: Job[] = all.flatMap(({ job, standing }) => (standing.action === "describe" ? [] : job));
+  const describe = async ({ target, standing, job }: (typeof all)[number]) => {
+    if (standing.action !== "describe") return [];
+    const result = await recheck(run, job, standing).catch((error) => crashed(run, "git-failed", error));
+    if ("job" in result) return [result];
+    outcomes.set(target.directory, result);
+    return [];
+  };
+  return { jobs, releases: (await pMap(all, describe, { concurrency: run.options.concurrency })).flat() };
+}
+
+function releaseOf(desk: Desk): Release {
+  return { job: desk.job, tree: desk.latest.tree, account: desk.account, results: judgementOf(desk)?.results ?? [] };
+}
+
+/** Adds what holds however a target ended: the line that it created, and for a failure, what is left of its work. */
+function annotate(outcomes: Outcomes, { positions }: Survey, desks: Desk[]): void {
+  for (const position of positions) {
+    const outcome = outcomes.get(position.target.directory);
+    const source = createdFrom(position);
+    if (outcome && source) outcome.createdFrom = source;
+    if (outcome?.status !== "failed") continue;
+    const desk = desks.find(({ job }) => job.target === position.target);
+    if (desk) outcome.keptAt = desk.folder.path;
+    if (position.pullRequest && outcome.error.code !== "work-branch-taken")
+      outcome.pullRequest ??= position.pullRequest;
+  }
+}

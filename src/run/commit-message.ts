@@ -1,0 +1,29 @@
+import type { PlanTarget } from "../plan/types.ts";
+import { inertText, inertTitle } from "../text/inert.ts";
+import { head, oneLine, printable } from "../text/plain.ts";
+import type { Run } from "./context.ts";
+import { type Work, writeTrailers } from "./trailers.ts";
+
+export function commitMessage(run: Run, target: PlanTarget, account: string, work: Work): string {
+  const { task } = run.plan;
+  const { shape, signOff, author } = run.options;
+  const paragraphs = [inertTitle(task.title), task.confidential ? "" : wrap(inertText(head(oneLine(account), 2000)))];
+  const text = paragraphs.filter(Boolean).join("\n\n");
+  const trailers = writeTrailers(task.id, work);
+  if (signOff) trailers.push(`Signed-off-by: ${author.name} <${author.email}>`);
+  return `${printable(shape?.commitMessage?.(text, { task, target }) ?? text).trim()}\n\n${trailers.join("\n")}\n`;
+}
+
+/** The agent's account as `commitMessage` stored it, for an attempt that finds the commit but no pull request. */
+export function accountIn(message: string): string {
+  const [text = ""] = message.split(/^Everyline-Task: /m);
+  return oneLine(text.split("\n\n").slice(1).join(" ")).replaceAll("\u200b", "");
+}
+
+function wrap(line: string): string {
+  // Git ends a message at a line of dashes, and a rebase drops a line that starts with a hash.
+  return line
+    .replace(/(.{1,72}|\S+)(?: |$)/g, "$1\n")
+    .replace(/^(?=---|#)/gm, " ")
+    .trimEnd();
+}

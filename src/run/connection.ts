@@ -1,0 +1,88 @@
+import { EverylineError, messageOf } from "../errors.ts";
+import { MASK, maskSecrets } from "../gates/secrets.ts";
+import type { GitEngine, GitStore, PushResult } from "../ports/git-engine.ts";
+import type { GitHost, Remote } from "../ports/git-host.ts";
+import { printable } from "../text/plain.ts";
+
+/** Shorter values are too likely to be ordinary words. */
+const MIN_CREDENTIAL_LENGTH = 8;
+
+export interface ConnectionOptions {
+  host: GitHost;
+  git: GitEngine;
+  signal?: AbortSignal;
+}
+
+/** A host and an engine, with a memory of the credentials that have passed between them. */
+export interface Connection extends Required<ConnectionOptions> {
+  /** Asks the host each time, so that a short-lived token is fresh. */
+  remote(repository: string): Promise<Remote>;
+  /** Hides the credentials seen so far. */
+  redact(text: string): string;
+  /** Hides those, and whatever else looks like a secret. */
+  mask(text: string): Promise<string>;
+}
+
+export function connect({ host, git, signal = new AbortController().signal }: ConnectionOptions): Connection {
+  const credentials = new Set<string>();
+  const redact = (text: string) => [...credentials].reduce((result, value) => result.replaceAll(value, MASK), text);
+  return {
+    host,
+    git,
+    signal,
+    redact,
+    mask: (text) => maskSecrets(redact(text)),
+    async remote(repository) {
+      const remote = withoutUserInfo(await host.remote(repository, { signal }));
+      for (const value of spellings(remote)) if (value.length >= MIN_CREDENTIAL_LENGTH) credentials.add(value);
+      return remote;
+    },
+  };
+}
+
+/** Credentials inside a URL would reach git's arguments and its error messages. */
+function withoutUserInfo(remote: Remote): Remote {
+  if (!/^https?:\/\/[^/]*@/i.test(remote.url)) return remote;
+  const url = new URL(remote.url);
+  const credentials = { username: decodeURIComponent(url.username), password: decodeURIComponent(url.password) };
+  url.username = url.password = "";
+  return { url: url.href, credentials: remote.credentials ?? credentials };
+}
+
+function spellings({ credentials }: Remote): string[] {
+  if (!credentials) return [];
+  const { username, password } = credentials;
+  // Some hosts take the token as the user name.
+  const token = password === "" || password === "x-oauth-basic" ? username : password;
+  const basic = btoa(String.fromCharCode(...new TextEncoder().encode(`${username}:${password}`)));
+  return [basic, token, encodeURIComponent(token)];
+}
+
+/** What to throw in place of `error`. It has no cause, since an adapter's error may carry a request and its token. */
+export async function safeError(connection: Connection, error: unknown): Promise<EverylineError> {
+  if (connection.signal.aborted) return new EverylineError("cancelled", "The run was cancelled.", { retryable: true });
+  const message = await connection.mask(printable(messageOf(error)));
+  return error instanceof EverylineError
+    ? new EverylineError(error.code, message, { issues: error.issues, retryable: error.retryable })
+    : new EverylineError("host-failed", message, { retryable: true });
+}
+
+/** Pushes, and where that fails, asks the remote what really happened. */
+export async function pushBranch(
+  connection: Connection,
+  store: GitStore,
+  { repository, ...update }: { repository: string } & Parameters<GitStore["push"]>[1],
+): Promise<PushResult> {
+  const { git, signal } = connection;
+  const tip = async () => (await git.listBranches(await connection.remote(repository), { signal })).get(update.branch);
+  let result: PushResult;
+  try {
+    result = await store.push(await connection.remote(repository), update);
+  } catch (error) {
+    // The connection can drop between the push and our hearing of it.
+    if ((await tip().catch(() => null)) === update.commit) return { status: "pushed" };
+    throw error;
+  }
+  // A race that is lost on the server comes back as a refusal.
+  return result.status === "refused" && (await tip()) !== update.expected ? { status: "stale" } : result;
+}

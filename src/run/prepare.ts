@@ -1,0 +1,99 @@
+import pMap from "p-map";
+import { transcript } from "../gates/command.ts";
+import type { Observation } from "../gates/lab.ts";
+import { BOTH_WAYS } from "../gates/reproduce.ts";
+import type { GitFolder, GitWorkspace } from "../ports/git-engine.ts";
+import { type Baseline, baselineAfterSetup, cleanBaseline } from "../workspace/capture.ts";
+import { IO_CONCURRENCY, lineOf, type Run } from "./context.ts";
+import type { Job } from "./job.ts";
+import { crashed, failed, type Outcome, type Outcomes } from "./outcome.ts";
+import { isCommitId } from "./refuse-missing.ts";
+import type { Survey } from "./survey.ts";
+
+/** A job whose folder is ready for the agent. */
+export interface Prepared {
+  job: Job;
+  folder: GitFolder;
+  baseline: Baseline;
+  /** What `reproduce` shows on the line without the task's work. */
+  before?: Observation;
+}
+
+/** Checks out and sets up each job. One that fails gets its outcome and is left out. */
+export async function prepare(run: Run, jobs: readonly Job[], outcomes: Outcomes): Promise<Prepared[]> {
+  async function step(items: Prepared[], concurrency: number, work: (item: Prepared) => Promise<Outcome | undefined>) {
+    const attempt = async (item: Prepared) => {
+      const outcome = await work(item).catch((error) => crashed(run, "git-failed", error));
+      if (outcome) outcomes.set(item.job.target.directory, outcome);
+      return outcome ? [] : [item];
+    };
+    const left = (await pMap(items, attempt, { concurrency })).flat();
+    run.signal.throwIfAborted();
+    return left;
+  }
+
+  const planned = jobs.map((job) => ({
+    job,
+    folder: job.store.folder(job.target.directory),
+    baseline: cleanBaseline(job.startTree),
+  }));
+  const checkedOut = await step(planned, IO_CONCURRENCY, (item) => checkOut(run, item));
+  if (!run.runsCommands) return checkedOut;
+  const ready = await step(checkedOut, run.options.concurrency, (item) => setUp(run, item));
+  // Baselines come last, so that nothing that any line's commands wrote counts as the agent's.
+  return step(ready, IO_CONCURRENCY, async (item) => {
+    const { task, target, startTree } = item.job;
+    if (task.reproduce || target.checks.setup) item.baseline = await baselineAfterSetup(item.folder, startTree);
+    return undefined;
+  });
+}
+
+async function checkOut(run: Run, item: Prepared): Promise<undefined> {
+  const { store, target, start, branches } = item.job;
+  item.folder = await store.checkout({ directory: target.directory, commit: start, head: target.workBranch, branches });
+  run.emit({ type: "checked-out", ...lineOf(target), path: item.folder.path });
+}
+
+async function setUp(run: Run, item: Prepared): Promise<Outcome | undefined> {
+  const { task, target, lab, baseTree, startTree, pullRequest } = item.job;
+  const { path } = item.folder;
+  const setup = target.checks.setup && (await run.command(target.checks.setup, path, target));
+  if (setup && setup.outcome !== "passed") {
+    const message = `The setup command failed before the agent started (${setup.ending}).\n${transcript(setup)}`;
+    // Setup mostly downloads, and here nothing of the agent's is to blame.
+    const { error, ...outcome } = failed("setup-failed", message, pullRequest);
+    return { ...outcome, error: { ...error, retryable: setup.outcome === "failed" }, keptAt: path };
+  }
+  if (!task.reproduce) return undefined;
+
+  item.before =
+    baseTree === startTree
+      ? await lab.observeIn(path, baseTree, task.reproduce, BOTH_WAYS)
+      : await lab.observe(baseTree, task.reproduce, BOTH_WAYS);
+  const { outcome } = item.before;
+  const known = outcome === "passed" || outcome === "failed";
+  run.emit({ type: "reproduced", ...lineOf(target), ...(known && { affected: outcome === "failed" }) });
+  return undefined;
+}
+
+/** Checks out the references and the lines that need no work, and gives the planned folders that do not exist. */
+export async function prepareReading(run: Run, workspace: GitWorkspace, { positions, branches }: Survey) {
+  const tipOf = (repository: string, name: string) => branches.get(repository)?.get(name);
+  const folders = [
+    ...run.plan.references.map((reference) => ({
+      ...reference,
+      commit: isCommitId(reference) ? reference.ref.toLowerCase() : tipOf(reference.repository, reference.ref),
+    })),
+    ...positions.flatMap(({ target, standing }) => {
+      if (standing.action === "implement" || standing.action === "revise") return [];
+      const { repository, branch, workBranch } = target;
+      const showsWork = standing.action !== "none" || standing.outcome.status === "opened";
+      return { ...target, commit: (showsWork && tipOf(repository, workBranch)) || tipOf(repository, branch) };
+    }),
+  ];
+  const checkOut = async ({ repository, directory, commit }: (typeof folders)[number]) => {
+    if (commit) await workspace.store(repository).checkout({ directory, commit, branches: branches.get(repository) });
+  };
+  await pMap(folders, checkOut, { concurrency: IO_CONCURRENCY });
+  return folders.filter(({ commit }) => !commit).map(({ directory }) => directory);
+}

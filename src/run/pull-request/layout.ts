@@ -1,0 +1,70 @@
+import * as z from "zod";
+
+// Later attempts read this back from the git host, so its shape is a stored format.
+const recordSchema = z.object({
+  v: z.literal(1),
+  /** The commit that the evidence is for. */
+  commit: z.string().regex(/^[0-9a-f]{40,64}$/),
+  proven: z.boolean(),
+  /** The mark of the reproduce command, where it went from failing to passing. */
+  reproduced: z.string().optional(),
+  /** The key of the work that the text describes. Missing where it was written from an older specification. */
+  work: z.string().optional(),
+  /** The mark of the newest specification. */
+  spec: z.string(),
+  /** The marks of every specification and piece of feedback carried out. They outlive a squash or a deleted branch. */
+  done: z.array(z.string()),
+  /** The mark of the title as everyline wrote it. Any other title is a person's. */
+  title: z.string(),
+});
+
+export type BodyRecord = z.output<typeof recordSchema>;
+
+/** A body in its parts. `before` and `after` are whatever people added around everyline's. */
+export interface Body {
+  before: string;
+  record: BodyRecord;
+  notice: string;
+  report: string;
+  lines: string;
+  after: string;
+}
+
+const REPORT = "<!-- everyline:report -->";
+const LINES = "<!-- everyline:lines -->";
+const END = "<!-- everyline:end (write your own text above or below everyline's part) -->";
+
+export function writeBody({ before, record, notice, report, lines, after }: Body): string {
+  const begin = `<!-- everyline:begin ${JSON.stringify(record)} -->`;
+  return [before, begin, notice, REPORT, report, LINES, lines, END, after].filter(Boolean).join("\n\n");
+}
+
+/** Gives nothing where the marks are gone or damaged: the whole text then counts as people's. */
+export function readBody(text: string): Body | undefined {
+  // A browser saves an edit with CRLF.
+  const body = text.replaceAll("\r\n", "\n");
+  const begin = [...body.matchAll(/<!-- everyline:begin (\{[^<>\n]*\}) -->/g)].at(-1);
+  if (!begin) return undefined;
+  const report = body.indexOf(REPORT, begin.index);
+  const lines = body.indexOf(LINES, report);
+  const end = body.indexOf(END, lines);
+  const record = readRecord(begin[1] ?? "");
+  if (!record || Math.min(report, lines, end) < 0) return undefined;
+  const part = (from: number, to?: number) => body.slice(from, to).replace(/^\n+/, "").trimEnd();
+  return {
+    before: part(0, begin.index),
+    record,
+    notice: part(begin.index + begin[0].length, report),
+    report: part(report + REPORT.length, lines),
+    lines: part(lines + LINES.length, end),
+    after: part(end + END.length),
+  };
+}
+
+function readRecord(json: string): BodyRecord | undefined {
+  try {
+    return recordSchema.parse(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
+}

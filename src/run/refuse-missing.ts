@@ -1,0 +1,34 @@
+import { EverylineError, type Issue } from "../errors.ts";
+import type { Plan, PlanReference } from "../plan/types.ts";
+import type { Branches } from "./sight.ts";
+import type { Sighting } from "./standing.ts";
+
+export function isCommitId({ ref }: PlanReference): boolean {
+  return /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/i.test(ref);
+}
+
+/** Throws one error that names every branch that the unsettled targets need and the remotes lack. */
+export function refuseMissing(plan: Plan, unsettled: readonly Sighting[], branches: Branches): void {
+  const missing: Issue[] = [];
+  const sources: Issue[] = [];
+  for (const { target, base, source, pullRequest } of unsettled) {
+    const { repository, branch, createFrom } = target;
+    const path = ["targets", plan.targets.indexOf(target)];
+    if (base || pullRequest || source) continue;
+    if (!createFrom) missing.push({ path: [...path, "branch"], message: `${branch} is not in ${repository}.` });
+    else {
+      const message = `Cannot start ${branch}: ${createFrom} is not in ${repository}.`;
+      sources.push({ path: [...path, "createFrom"], message });
+    }
+  }
+  for (const [i, reference] of plan.references.entries()) {
+    const { repository, ref, optional } = reference;
+    if (optional || isCommitId(reference) || branches.get(repository)?.has(ref)) continue;
+    missing.push({ path: ["references", i, "ref"], message: `The reference ${ref} is not in ${repository}.` });
+  }
+
+  const issues = [...missing, ...sources];
+  if (issues.length === 0) return;
+  const message = `${issues.map(({ message }) => message).join(" ")} Push what is missing, or change the task.`;
+  throw new EverylineError(missing.length ? "branch-missing" : "source-branch-missing", message, { issues });
+}

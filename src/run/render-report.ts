@@ -1,0 +1,53 @@
+import { lastLine } from "../gates/command.ts";
+import { columns, head, oneLine, printable } from "../text/plain.ts";
+import type { Report, TargetReport } from "./report.ts";
+
+/** The report as plain text for a terminal or a chat. `evidence` adds each target's gates and commands. */
+export function renderReport(report: Report, { evidence = false } = {}): string {
+  const several = new Set(report.targets.map(({ repository }) => repository)).size > 1;
+  const name = ({ repository, branch }: TargetReport) => (several ? `${repository} ${branch}` : branch);
+  const rows = report.targets.map((target) => [name(target), target.status, proof(target), head(detail(target), 300)]);
+  const notes = report.targets.flatMap((target) => {
+    const lines = [...notesOf(target), ...(evidence ? evidenceOf(target) : [])];
+    return lines.length ? [oneLine(name(target)), ...lines.map((line) => `  ${line}`)].join("\n") : [];
+  });
+  const counts = (["opened", "merged", "unchanged", "failed"] as const).flatMap((status) => {
+    const { length } = report.targets.filter((target) => target.status === status);
+    return length ? `${length} ${status}` : [];
+  });
+  const cost = report.cost ? ` Agent cost: ${report.cost.amount.toFixed(2)} ${oneLine(report.cost.currency)}.` : "";
+  return [
+    oneLine(`${report.task.id}: ${report.task.title}`),
+    columns([["Line", "Status", "Proof", "Detail"], ...rows]),
+    ...notes,
+    `${counts.join(", ")}.${cost}`,
+  ].join("\n\n");
+}
+
+function proof(target: TargetReport): string {
+  return "proven" in target ? (target.proven ? "proven" : "unproven") : "-";
+}
+
+function detail(target: TargetReport): string {
+  if (target.status === "failed") return target.error.code;
+  return target.status === "unchanged" ? target.reason : target.pullRequest.url;
+}
+
+function notesOf(target: TargetReport): string[] {
+  const notes = [...(target.createdFrom ? [`Created from ${target.createdFrom}.`] : []), ...target.warnings].map(
+    oneLine,
+  );
+  if (target.status !== "failed") return notes;
+  const [summary = "", ...output] = printable(target.error.message).replaceAll("\t", "  ").split("\n");
+  const kept = target.keptAt ? [oneLine(`The work is kept in ${target.keptAt}`)] : [];
+  return [summary, ...output.slice(-10).map((line) => `| ${head(line, 200)}`), ...kept, ...notes];
+}
+
+function evidenceOf({ gates }: TargetReport): string[] {
+  return gates.flatMap(({ gate, status, summary, runs = [] }) => [
+    oneLine(`${gate}: ${status.replace("-", " ")}. ${summary}`),
+    ...runs.map(
+      (run) => `  ${oneLine(`${head(run.command, 200)} on the ${run.on}: ${run.ending}. ${head(lastLine(run), 200)}`)}`,
+    ),
+  ]);
+}

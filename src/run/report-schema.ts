@@ -1,0 +1,59 @@
+import * as z from "zod";
+import type { Report } from "./report.ts";
+
+// A host's pull requests may carry fields of its own.
+const pullRequest = z.looseObject({
+  repository: z.string(),
+  head: z.string(),
+  base: z.string(),
+  headCommit: z.string(),
+  title: z.string(),
+  body: z.string(),
+  id: z.string(),
+  url: z.string(),
+  state: z.enum(["open", "closed", "merged"]),
+});
+
+const evidence = z.object({
+  command: z.string(),
+  on: z.enum(["base", "base with the new tests", "change"]),
+  outcome: z.enum(["passed", "failed", "broken"]),
+  ending: z.string(),
+  output: z.string(),
+});
+
+const gate = z.object({
+  gate: z.string(),
+  status: z.enum(["passed", "failed", "inconclusive", "not-run"]),
+  summary: z.string(),
+  code: z.string().optional(),
+  runs: z.array(evidence).optional(),
+});
+
+const target = z.object({
+  repository: z.string(),
+  branch: z.string(),
+  createdFrom: z.string().optional(),
+  gates: z.array(gate),
+  warnings: z.array(z.string()),
+});
+
+/** Reads a stored report. */
+export const reportSchema: z.ZodType<Report> = z.object({
+  formatVersion: z.literal(1),
+  task: z.object({ id: z.string(), title: z.string() }),
+  targets: z.array(
+    z.discriminatedUnion("status", [
+      target.extend({ status: z.literal("opened"), commit: z.string(), pullRequest, proven: z.boolean() }),
+      target.extend({ status: z.literal("merged"), pullRequest }),
+      target.extend({ status: z.literal("unchanged"), reason: z.string(), proven: z.boolean() }),
+      target.extend({
+        status: z.literal("failed"),
+        error: z.object({ code: z.string(), message: z.string(), retryable: z.boolean() }),
+        keptAt: z.string().optional(),
+        pullRequest: pullRequest.optional(),
+      }),
+    ]),
+  ),
+  cost: z.object({ amount: z.number(), currency: z.string() }).optional(),
+});

@@ -1,0 +1,86 @@
+import pMap from "p-map";
+import { EverylineError } from "../errors.ts";
+import type { PlanTarget } from "../plan/types.ts";
+import type { GitWorkspace } from "../ports/git-engine.ts";
+import { IO_CONCURRENCY, type Run } from "./context.ts";
+import { crashed, type Outcome } from "./outcome.ts";
+import { isCommitId, refuseMissing } from "./refuse-missing.ts";
+import { type Branches, listAll, readHistory, refuseEmpty, sight, tipsOf } from "./sight.ts";
+import { decide, type Sighting, type Standing, settled } from "./standing.ts";
+
+export interface Position extends Sighting {
+  standing: Standing;
+}
+
+export interface Survey {
+  /** In the plan's order. */
+  positions: Position[];
+  /** What was fetched. Empty where no target has anything left to do. */
+  branches: Branches;
+}
+
+/** Learns from the remotes where each target stands, and fetches what the work needs. It changes nothing there. */
+export async function survey(run: Run, workspace: GitWorkspace, known: ReadonlyMap<string, Outcome>): Promise<Survey> {
+  const { plan } = run;
+  const listed = await listAll(run, [...plan.targets, ...plan.references]);
+  refuseEmpty(listed);
+
+  const look = async (target: PlanTarget): Promise<Sighting & { outcome?: Outcome }> => {
+    const earlier = known.get(target.directory);
+    if (earlier) return { target, ...tipsOf(target, listed), outcome: earlier };
+    try {
+      const sighting = await sight(run, target, listed);
+      return { ...sighting, outcome: settled(plan.task, sighting) };
+    } catch (error) {
+      if (error instanceof EverylineError && !error.retryable) throw error;
+      return { target, outcome: await crashed(run, "host-failed", error) };
+    }
+  };
+  const sightings = await pMap(plan.targets, look, { concurrency: IO_CONCURRENCY });
+  const unsettled = sightings.filter(({ outcome }) => !outcome);
+  if (unsettled.length) refuseMissing(plan, unsettled, listed);
+  const branches: Branches = unsettled.length ? await fetchAll(run, workspace, listed, unsettled) : new Map();
+
+  const locate = async ({ outcome, ...seen }: (typeof sightings)[number]): Promise<Position> => {
+    if (outcome) return { ...seen, standing: { action: "none", outcome } };
+    const sighting = { ...seen, ...tipsOf(seen.target, branches) };
+    const history = await readHistory(workspace.store(seen.target.repository), plan.task, sighting);
+    return { ...sighting, standing: decide(plan.task, sighting, history) };
+  };
+  return { positions: await pMap(sightings, locate, { concurrency: IO_CONCURRENCY }), branches };
+}
+
+/** One fetch per repository. */
+async function fetchAll(run: Run, workspace: GitWorkspace, listed: Branches, unsettled: Sighting[]): Promise<Branches> {
+  const fetchOne = async ([repository, tips]: [string, Map<string, string>]) => {
+    const here = (line: { repository: string }) => line.repository === repository;
+    const references = run.plan.references.filter(here);
+    const names = [
+      ...run.plan.targets
+        .filter(here)
+        .flatMap(({ branch, workBranch, createFrom }) => [branch, workBranch, createFrom]),
+      ...references.map(({ ref }) => ref),
+    ];
+    const branches = [...new Set(names)].filter((name): name is string => name !== undefined && tips.has(name));
+    const commits = references.filter(isCommitId).map(({ ref }) => ref.toLowerCase());
+    if (branches.length + commits.length === 0) return [repository, new Map<string, string>()] as const;
+
+    run.emit({ type: "fetching", repository });
+    const fullHistory = unsettled.some(({ target, tip }) => here(target) && tip);
+    try {
+      const remote = await run.remote(repository);
+      return [repository, await workspace.store(repository).fetch(remote, { branches, commits, fullHistory })] as const;
+    } catch (error) {
+      if (!(error instanceof EverylineError) || error.code !== "branch-missing") throw error;
+      // It was listed a moment ago, so it has just been merged or swept.
+      throw new EverylineError(error.code, error.message, { retryable: true });
+    }
+  };
+  return new Map(await pMap(listed, fetchOne, { concurrency: IO_CONCURRENCY }));
+}
+
+/** The source of a line that this task has created, in this attempt or an earlier one. */
+export function createdFrom({ target, base, pullRequest, standing }: Position): string | undefined {
+  if (standing.action === "none" && standing.outcome.createdFrom) return standing.outcome.createdFrom;
+  return (base || pullRequest) && standing.action !== "refuse-line" ? target.createFrom : undefined;
+}

@@ -1,0 +1,46 @@
+import type { Plan, PlanTarget } from "../plan/types.ts";
+import type { Commit } from "../ports/git-engine.ts";
+import { digest } from "../text/digest.ts";
+
+/** What one of a task's commits says of itself. Trailers survive a rebase, so they vouch only for the tree they name. */
+export interface Work {
+  spec: string;
+  feedback: string[];
+  reviewedTree: string;
+}
+
+/** The mark by which a specification or a piece of feedback is known to be done. A form may re-save it with CRLF. */
+export function markOf(text: string): string {
+  return digest(text.replace(/\r\n?/g, "\n").trim(), 16);
+}
+
+/** The marks of all that a plan asks of a target. */
+export function marksAsked(task: Plan["task"], target: PlanTarget): Omit<Work, "reviewedTree"> {
+  return { spec: markOf(task.spec), feedback: (target.feedback ?? []).map(markOf) };
+}
+
+/** Names a piece of work in a way that outlives its commit's id. */
+export function keyOf({ spec, feedback, reviewedTree }: Work): string {
+  return digest([spec, ...feedback, reviewedTree].join(" "), 16);
+}
+
+export function writeTrailers(taskId: string, { spec, feedback, reviewedTree }: Work): string[] {
+  return [
+    `Everyline-Task: ${taskId}`,
+    `Everyline-Spec: ${spec}`,
+    ...feedback.map((mark) => `Everyline-Feedback: ${mark}`),
+    `Everyline-Reviewed-Tree: ${reviewedTree}`,
+  ];
+}
+
+/** The task's work in a commit, newest first. There are several where a person squashed commits together. */
+export function readTrailers(taskId: string, { message }: Commit): Work[] {
+  const blocks = message.split(/^[ \t]*Everyline-Task: /m).slice(1);
+  return blocks.reverse().flatMap((block) => {
+    const values = (key: string) =>
+      [...block.matchAll(new RegExp(`^[ \\t]*Everyline-${key}: ([0-9a-f]+)`, "gm"))].map(([, value = ""]) => value);
+    const [spec] = values("Spec");
+    if (block.split(/\s/, 1)[0] !== taskId || !spec) return [];
+    return { spec, feedback: values("Feedback"), reviewedTree: values("Reviewed-Tree")[0] ?? "" };
+  });
+}

@@ -1,0 +1,65 @@
+import { fenced, oneLine, printable } from "./plain.ts";
+
+// Git hosts act on patterns in titles, bodies and commits. A zero-width space breaks a pattern and reads the same.
+const BREAK = "\u200b";
+
+/** Each matches the place at which to break. Hosts scan for these in raw text, so a code fence is no protection. */
+const ACTIVE = [
+  /(?<=[#!]|\bGH-|\/(?:issues|pulls?|merge_requests|work_items)\/)(?=\d)/gi,
+  // "Closes PROJ-12" closes an issue in a linked tracker.
+  /(?<=\b[CcFfRrIi])(?=(?:los|ix|esolv|mplement)\w{0,3}:? {1,9}(?:issues? )?(?!CVE|CWE|UTF|SHA|ISO|RFC)[A-Z][A-Z\d_]{1,20}-\d)/g,
+  // GitLab's quick actions.
+  /(?<=^[ \t]{0,9}\/)(?=\w+(?:\s|$))/gm,
+  // The marks around everyline's part of a body, and trailers that credit someone or that everyline reads.
+  /(?<=\beveryline(?:-\w{1,20})?|\w-by|skip-checks)(?=:)/gi,
+  /(?<=\[)(?=(?:skip|no)[ _-](?:ci|actions)\]|(?:ci|actions)[ _-]skip\])/gi,
+];
+const MENTION = /(?<=(?<![A-Za-z\d])@)(?=\w)/g;
+const DRAFT = /(?<=^[[(]?[a-z])(?=(?:ixup|quash|mend)!|(?:raft|ip)[:\])])/i;
+const AUTOLINK = /(?<=:\/)(?=\/)|(?<=\bwww)(?=\.)/gi;
+const MARKUP = /[\\`*[\]<>&|~${]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu;
+
+function defuse(text: string): string {
+  return ACTIVE.reduce((result, pattern) => result.replace(pattern, BREAK), text);
+}
+
+/** For where there is no Markdown, as in a commit: it mentions nobody, closes nothing and runs nothing. */
+export function inertText(text: string): string {
+  return defuse(printable(text)).replace(MENTION, BREAK);
+}
+
+/** A title or a commit's subject, which must not turn the pull request into a draft either. */
+export function inertTitle(text: string): string {
+  return inertText(oneLine(text)).replace(DRAFT, BREAK);
+}
+
+export function codeBlock(text: string): string {
+  return fenced(defuse(printable(text)));
+}
+
+export function code(text: string): string {
+  const content = defuse(oneLine(text));
+  if (!content) return "";
+  const ticks = "`".repeat(Math.max(0, ...(content.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return ticks.length > 1 ? `${ticks} ${content} ${ticks}` : `${ticks}${content}${ticks}`;
+}
+
+/** One line of Markdown that renders as the text itself. Only `code spans` keep their meaning. */
+export function prose(text: string): string {
+  const literal = (part: string) => inertText(part).replace(AUTOLINK, BREAK).replace(MARKUP, "\\$&");
+  return oneLine(text)
+    .split(/(?<!`)`([^`\s](?:[^`]*[^`\s])?)`(?!`)/)
+    .map((part, i) => (i % 2 ? code(part) : literal(part)))
+    .join("")
+    .replace(/^(?:\d+(?=[.)] )|(?=[-+#=]))/, "$&\\");
+}
+
+/** A Markdown table of cells that are already Markdown. */
+export function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  // A bar ends a cell even inside a code span, and parsers disagree on what a backslash before it means.
+  const cell = (text: string) =>
+    text.replace(/(\\*)\|/g, (_, slashes: string) =>
+      slashes.length > 1 ? `${slashes.slice(slashes.length % 2)}${BREAK}\\|` : "\\|",
+    );
+  return [header, header.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
+}

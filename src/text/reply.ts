@@ -1,0 +1,23 @@
+import type * as z from "zod";
+
+/**
+ * The entries of the last JSON object in an agent's reply that starts with `{"key": [`. Agents cannot be held to a
+ * schema, so it may have prose or a fence around it. An entry that does not fit is left out.
+ */
+export function readEntries<T>(reply: string, key: string, entry: z.ZodType<T>): T[] {
+  const start = [...reply.matchAll(new RegExp(`\\{\\s*"${key}"\\s*:\\s*\\[`, "g"))].at(-1)?.index;
+  if (start === undefined) return [];
+  const text = reply.slice(start);
+  let depth = 0;
+  for (const token of text.matchAll(/"(?:[^"\\]|\\.)*"|[{}]/g)) {
+    if (token[0] === "{") depth++;
+    if (token[0] !== "}" || --depth > 0) continue;
+    try {
+      const entries: unknown[] = JSON.parse(text.slice(0, token.index + 1))[key];
+      return entries.flatMap((value) => entry.safeParse(value).data ?? []);
+    } catch {
+      break;
+    }
+  }
+  return [];
+}
