@@ -8,11 +8,16 @@ export default defineConfig({
     alias: [
       { find: /^everyline$/, replacement: `${entries}/index.ts` },
       { find: /^everyline\/(\w+)$/, replacement: `${entries}/$1.ts` },
+      {
+        find: "@secretlint/profiler",
+        replacement: fileURLToPath(new URL("scripts/secretlint-stubs.mjs", import.meta.url)),
+      },
     ],
   },
   test: {
     // Tests mostly wait for git, so even a small machine has room for three files at once.
     maxWorkers: 3,
+    server: { deps: { inline: ["@secretlint/core"] } },
     projects: [
       {
         extends: true,

@@ -1,0 +1,43 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { builtinModules } from "node:module";
+import { dirname, join, relative } from "node:path";
+import ts from "typescript";
+import { expect, test } from "vitest";
+
+const LAYERS = ["errors.ts", "deadline.ts", "text", "branches", "task", "plan", "ports", "workspace", "gates", "run"];
+const PORTABLE = [...LAYERS, "crew"];
+const ORDER = [...PORTABLE, "adapters", "testing", "cli", "entries"];
+const PURE = ["branches", "task", "plan"];
+
+const layerOf = (file: string) => file.split("/")[0];
+const files = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".ts"));
+const source = (file: string) => readFileSync(join("src", file), "utf8");
+const imports = files.flatMap((file) =>
+  ts.preProcessFile(source(file)).importedFiles.map(({ fileName }) => ({ file, from: fileName })),
+);
+
+test("every source file is in a known layer", () => {
+  expect(files.filter((file) => !ORDER.includes(layerOf(file)))).toEqual([]);
+});
+
+test("imports point only up the list of layers", () => {
+  const downward = imports.filter(({ file, from }) => {
+    if (/^everyline\b/.test(from)) return true;
+    if (!from.startsWith(".")) return false;
+    const imported = relative("src", join("src", dirname(file), from));
+    return ORDER.indexOf(layerOf(imported)) > ORDER.indexOf(layerOf(file));
+  });
+  expect(imports.length).toBeGreaterThan(files.length);
+  expect(downward).toEqual([]);
+});
+
+test("nothing above the adapters imports from Node", () => {
+  const fromNode = imports.filter(({ from }) => from.startsWith("node:") || builtinModules.includes(from));
+  expect(fromNode).not.toEqual([]);
+  expect(fromNode.filter(({ file }) => PORTABLE.includes(layerOf(file)))).toEqual([]);
+});
+
+test("names, tasks and plans use no clock, randomness or I/O", () => {
+  const impure = /\b(?:Date\.now|new Date|Math\.random|crypto\.|fetch\(|setTimeout|process\.|await )/;
+  expect(files.filter((file) => PURE.includes(layerOf(file)) && impure.test(source(file)))).toEqual([]);
+});
