@@ -1,0 +1,61 @@
+import { sortBranches } from "../../../branches/sort-branches.ts";
+import { EverylineError } from "../../../errors.ts";
+import type { CallOptions, GitHost } from "../../../ports/git-host.ts";
+import { checkAccess } from "./access.ts";
+import { createApi } from "./api.ts";
+import type { Call, Dialect } from "./dialect.ts";
+import { find, withTrueTip } from "./find.ts";
+import { merge } from "./merge.ts";
+import { open } from "./open.ts";
+import { type HostOptions, repositoryPath, tokenFor } from "./options.ts";
+
+export function restHost(options: HostOptions, dialect: Dialect): Required<GitHost> {
+  async function call<T>(repository: string, { signal }: CallOptions = {}, work: (call: Call) => Promise<T>) {
+    try {
+      return await work(connect(options, dialect, repository, signal));
+    } catch (cause) {
+      if (!signal?.aborted) throw cause;
+      throw new EverylineError("cancelled", `The call to ${dialect.name} was cancelled.`, { retryable: true });
+    }
+  }
+
+  return {
+    limits: dialect.limits,
+    remote: (repository, how) =>
+      call(repository, how, async ({ gitUrl, token }) => ({
+        url: gitUrl,
+        credentials: { username: dialect.gitUser, password: await token() },
+      })),
+    checkAccess: (repository, how) => call(repository, how, checkAccess),
+    listBranches: (repository, how) =>
+      call(repository, how, async ({ api }) => {
+        // A push between two pages can put a branch on both.
+        const names = new Set<string>();
+        for await (const { name } of dialect.branches(api)) names.add(name);
+        return sortBranches([...names]);
+      }),
+    findPullRequest: ({ repository, head, base }, how) => call(repository, how, (at) => find(at, head, base)),
+    openPullRequest: (draft, how) => call(draft.repository, how, (at) => open(at, draft)),
+    updatePullRequest: ({ repository, id }, { title, body }, how) =>
+      call(repository, how, async (at) => withTrueTip(at, await dialect.update(at.api, id, { title, body }))),
+    mergePullRequest: ({ repository, id }, how) => call(repository, how, (at) => merge(at, id, how)),
+  };
+}
+
+function connect(options: HostOptions, dialect: Dialect, repository: string, signal?: AbortSignal): Call {
+  const path = repositoryPath(repository, dialect);
+  // Making a token can cost a request, so the requests of one call share one.
+  let token: Promise<string> | undefined;
+  const connection = {
+    dialect,
+    repository,
+    signal,
+    fetch: options.fetch ?? fetch,
+    gitUrl: `${dialect.siteUrl}/${path}.git`,
+    token({ fresh = false } = {}) {
+      if (fresh || !token) token = tokenFor(options, repository, signal);
+      return token;
+    },
+  };
+  return { ...connection, api: createApi(connection, dialect.apiUrl(path)) };
+}

@@ -1,0 +1,48 @@
+import { EverylineError } from "../../../errors.ts";
+import type { MergeOptions, PullRequest } from "../../../ports/git-host.ts";
+import type { Call } from "./dialect.ts";
+import { reread } from "./find.ts";
+import { refusalIn } from "./refusal.ts";
+
+/** GitLab answers 401 to a good token whose role may not merge into a protected branch. */
+const WILL_NOT_MERGE = [400, 401, 404, 405, 406, 409, 422];
+
+/** Safe to repeat: a pull request that is already merged at `headCommit` is returned as it is. */
+export async function merge(call: Call, id: string, options: MergeOptions): Promise<PullRequest> {
+  const { dialect, api } = call;
+  const { headCommit, baseCommit, method = "merge" } = options;
+  const refused = ({ url }: PullRequest, reason: string, cause?: unknown) =>
+    new EverylineError("merge-refused", `Cannot merge ${url}: ${reason}.`, { cause });
+
+  async function check() {
+    const now = await reread(call, id);
+    if (now.headCommit !== headCommit) throw refused(now, `its head is at ${now.headCommit}, not ${headCommit}`);
+    if (now.state === "merged") return now;
+    if (now.state === "closed") throw refused(now, "it is closed");
+    if (now.draft) throw refused(now, "it is a draft");
+    // No host takes an expected base with the merge, so a push between this look and the merge goes unseen.
+    if (baseCommit && (await dialect.tip(api, now.base)) !== baseCommit) {
+      throw refused(now, `${now.base} is no longer at ${baseCommit}`);
+    }
+    return now;
+  }
+
+  const before = await check();
+  if (before.state === "merged") return before;
+  const guarded = api.guarded({
+    stillWanted: async () => (await check()).state === "open",
+    lagging: (refusal) => dialect.lagsOnMerge(refusal, api, id),
+  });
+  try {
+    await dialect.merge(guarded, id, { headCommit, method });
+    return { ...before, state: "merged" };
+  } catch (error) {
+    const refusal = refusalIn(error);
+    if (refusal?.rateLimited) throw error;
+    const after = await check();
+    if (after.state === "merged") return after;
+    if (!refusal || !WILL_NOT_MERGE.includes(refusal.status)) throw error;
+    const advice = `Look for a conflict, or a rule that protects ${after.base}`;
+    throw refused(after, `${dialect.name} refused ${refusal.said}. ${advice}`, refusal);
+  }
+}

@@ -1,0 +1,103 @@
+import ky from "ky";
+import { EverylineError, messageOf } from "../../../errors.ts";
+import type { Dialect } from "./dialect.ts";
+import type { HostOptions } from "./options.ts";
+import { explain, Refusal } from "./refusal.ts";
+import { fetchWithinOrigin } from "./transport.ts";
+
+const TIMEOUT = 60_000;
+const RETRIES = { afterFailure: 3, whenAsked: 5 };
+/** A longer wait is better spent in the caller's queue. */
+const MOST_WAITING = 180_000;
+
+export interface Connection {
+  dialect: Dialect;
+  repository: string;
+  gitUrl: string;
+  token(options?: { fresh: boolean }): Promise<string>;
+  fetch: NonNullable<HostOptions["fetch"]>;
+  signal?: AbortSignal;
+}
+
+export interface Resend {
+  /** Asked just before the write is sent again, since the first may have gone through. */
+  stillWanted(): Promise<boolean>;
+  /** Whether a refusal that looks final only means "not yet". */
+  lagging?(refusal: Refusal): boolean | Promise<boolean>;
+}
+
+export interface Outgoing {
+  method: string;
+  url: string;
+  json?: object;
+  resend?: Resend;
+  /** For git's endpoints, which take Basic credentials, and of which only the status matters. */
+  git?: boolean;
+}
+
+/** One request, retried as the host asks and within a bound. It throws only `EverylineError`. */
+export async function request(connection: Connection, { method, url, json, resend, git }: Outgoing) {
+  const { dialect, repository, signal } = connection;
+  const payload = json && JSON.stringify(json);
+  let [token, body, wait, waited] = ["", "", 0, 0];
+
+  // The body is read here, so that a reply that stalls or breaks off is timed out and retried too.
+  async function attempt(input: RequestInfo | URL) {
+    const headers = git
+      ? { authorization: `Basic ${btoa(`${dialect.gitUser}:${token}`)}` }
+      : {
+          accept: "application/json",
+          authorization: `Bearer ${token}`,
+          ...dialect.headers,
+          ...(json && { "content-type": "application/json" }),
+        };
+    const init = { method, headers, body: payload, signal: (input as Request).signal };
+    const response = await fetchWithinOrigin(connection.fetch, url, init);
+    if (git && response.ok) await response.body?.cancel?.();
+    else body = await response.text();
+    if (!response.ok) throw new Refusal(response, body.replaceAll(token, "[token]"));
+    return response;
+  }
+
+  async function shouldRetry({ error, retryCount }: { error: Error; retryCount: number }) {
+    if (signal?.aborted || error instanceof EverylineError) return false;
+    const refusal = error instanceof Refusal ? error : undefined;
+    const lagging = refusal && !refusal.passing && (await resend?.lagging?.(refusal));
+    if (refusal && !refusal.passing && !lagging) return false;
+    wait = Math.max(refusal?.wait ?? 0, 250 * 2 ** retryCount);
+    waited += wait;
+    return waited <= MOST_WAITING && (lagging || refusal?.wait !== undefined || retryCount <= RETRIES.afterFailure);
+  }
+
+  try {
+    // ky only times and repeats: `attempt` builds what is sent.
+    const { headers } = await ky(url, {
+      signal,
+      timeout: TIMEOUT,
+      fetch: attempt,
+      retry: { limit: RETRIES.whenAsked, shouldRetry, delay: () => wait },
+      hooks: {
+        beforeRetry: [
+          async ({ error }) => {
+            if (resend && !(await resend.stillWanted())) throw error;
+          },
+        ],
+        beforeRequest: [
+          async (_request, _options, { retryCount }) => {
+            if (method !== "GET") await dialect.pace?.(signal);
+            token = await connection.token({ fresh: retryCount > 0 });
+            signal?.throwIfAborted();
+          },
+        ],
+      },
+    });
+    return { body, headers };
+  } catch (cause) {
+    if (cause instanceof EverylineError) throw cause;
+    if (cause instanceof Refusal) throw explain(cause, { ...dialect, repository });
+    // Node says only "fetch failed", and keeps the reason underneath.
+    const reason = messageOf((cause as Error).cause ?? "") || messageOf(cause);
+    const message = `Cannot reach ${dialect.name} at ${new URL(url).origin}: ${reason}`;
+    throw new EverylineError("remote-unreachable", message, { cause, retryable: true });
+  }
+}

@@ -1,0 +1,2 @@
+export { gitlab } from "../adapters/hosts/gitlab.ts";
+export type { HostOptions } from "../adapters/hosts/rest/options.ts";
