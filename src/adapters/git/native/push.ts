@@ -1,6 +1,7 @@
 import type { GitStore, PushResult } from "../../../ports/git-engine.ts";
 import type { Remote } from "../../../ports/git-host.ts";
 import { checkId } from "../commit-object.ts";
+import type { Config } from "./environment.ts";
 import { listBranches, runRemote } from "./remote.ts";
 import { redacted, remoteError } from "./remote-error.ts";
 import type { Repository } from "./repository.ts";
@@ -17,11 +18,15 @@ export async function push(
   // An unforced push would fast-forward a branch that has appeared, or bring back one that was deleted.
   const lease = `--force-with-lease=${ref}:${expected ? checkId(expected) : ""}`;
   const refspec = `${commit ? checkId(commit) : ""}:${ref}`;
+  const config: Config = [
+    // Once the base has moved, the remote advertises no commit that we know, and git would upload the whole tree.
+    ["push.negotiate", String(Boolean(commit))],
+    ["push.pushOption", ""],
+  ];
   const { stdout, stderr } = await runRemote(
     remote,
     ["push", "--porcelain", ...ONLY_THE_BRANCH, lease, "--", remote.url, refspec],
-    // Once the base has moved, the remote advertises no commit that we know, and git would upload the whole tree.
-    { gitDir, signal, config: [["push.negotiate", String(Boolean(commit))]] },
+    { gitDir, signal, config },
   );
 
   const [, flag, summary = ""] = /^(.)\t[^\t]*\t(.*)$/m.exec(stdout.toString()) ?? [];

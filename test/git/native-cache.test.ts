@@ -1,0 +1,118 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { nativeGit } from "everyline/node";
+import { expect, test } from "vitest";
+import { git, tempDir, tempRepository, writeFiles } from "../support/repository.ts";
+import { author, credentials, useGitServers } from "./engine-fixture.ts";
+
+const serve = useGitServers();
+
+async function fetchMain(cacheDir: string, remote, { history = 2, fullHistory = false } = {}) {
+  const workspace = await nativeGit({ dir: tempDir(), cacheDir, history }).open("run");
+  const store = workspace.store("acme/widgets");
+  const tip = (await store.fetch(remote, { branches: ["main"], fullHistory })).get("main");
+  return { workspace, store, tip, checkOut: () => store.checkout({ directory: "main", commit: tip, head: "work" }) };
+}
+
+function find(dir: string, ending: string) {
+  const paths = fs.readdirSync(dir, { recursive: true, encoding: "utf8" });
+  return paths.filter((path) => path.endsWith(ending)).map((path) => join(dir, path));
+}
+
+test("a second run downloads nothing, yet sees the remote move and needs its credentials", async () => {
+  const [origin, cache] = [serve({ main: { a: "a" } }), tempDir()];
+  const remote = { url: origin.lockedUrl, credentials };
+  await (await fetchMain(cache, remote)).workspace.close();
+  const blob = origin.git("rev-parse", "main:a");
+  const blobFile = join(origin.path, "objects", blob.slice(0, 2), blob.slice(2));
+  fs.renameSync(blobFile, `${blobFile}.away`);
+  const { path } = await (await fetchMain(cache, remote)).checkOut();
+  expect(fs.readFileSync(join(path, "a"), "utf8")).toBe("a");
+  fs.renameSync(`${blobFile}.away`, blobFile);
+
+  await expect(fetchMain(cache, { url: remote.url })).rejects.toMatchObject({ code: "bad-credentials" });
+  const moved = origin.commit("main", { a: "moved" });
+  expect((await fetchMain(cache, remote)).tip).toBe(moved);
+  origin.git("update-ref", "-d", "refs/heads/main");
+  await expect(fetchMain(cache, remote)).rejects.toMatchObject({ code: "branch-missing" });
+});
+
+test("a shallow cache still gives whole history on request", async () => {
+  const [origin, cache] = [tempRepository({ main: { a: "a" } }), tempDir()];
+  await fetchMain(cache, { url: origin.path }, { history: 1 });
+  const { path } = await (await fetchMain(cache, { url: origin.path }, { history: 1, fullHistory: true })).checkOut();
+  expect(git(path, "rev-list", "--count", "HEAD")).toBe("2");
+});
+
+test("simultaneous runs share it", async () => {
+  const [origin, cache] = [tempRepository({ main: { a: "a" } }), tempDir()];
+  for (const content of ["cold", "warm"]) {
+    origin.commit("main", { a: content });
+    const read = async () =>
+      git((await (await fetchMain(cache, { url: origin.path })).checkOut()).path, "show", "HEAD:a");
+    expect(await Promise.all([read(), read(), read()])).toEqual([content, content, content]);
+  }
+});
+
+test("it stays small as the remote moves on, and a kept folder outlives what it drops", async () => {
+  const [origin, cache] = [tempRepository({ main: { a: "first" } }), tempDir()];
+  const first = await fetchMain(cache, { url: origin.path });
+  const kept = await first.checkOut();
+  await first.workspace.close([kept.path]);
+  for (let i = 0; i < 8; i++) {
+    origin.commit("main", { a: `edit ${i}` });
+    await fetchMain(cache, { url: origin.path });
+  }
+  expect(find(cache, ".pack")).toHaveLength(1);
+  const latest = await (await fetchMain(cache, { url: origin.path })).checkOut();
+  git(latest.path, "fsck");
+  expect(() => git(latest.path, "cat-file", "-e", first.tip)).toThrow();
+  expect(git(kept.path, "show", "HEAD:a")).toBe("first");
+});
+
+test("a damaged cache costs a download and nothing else", async () => {
+  const [origin, cache] = [tempRepository({ main: { a: "a" } }), tempDir()];
+  await (await fetchMain(cache, { url: origin.path })).workspace.close();
+  const truncate = (path: string) => {
+    fs.chmodSync(path, 0o600);
+    fs.truncateSync(path, 20);
+  };
+  for (const [ending, damage] of [
+    [".pack", truncate],
+    [".idx", fs.rmSync],
+    [".json", truncate],
+  ] as const) {
+    damage(find(cache, ending)[0]);
+    git((await (await fetchMain(cache, { url: origin.path })).checkOut()).path, "fsck");
+  }
+});
+
+test("it clears away a killed run's draft and repositories unused for a month, and nothing else", async () => {
+  const [origin, forgotten, cache] = [tempRepository({ main: {} }), tempRepository({ main: {} }), tempDir()];
+  await fetchMain(cache, { url: origin.path });
+  const [entry] = fs.readdirSync(cache);
+  await fetchMain(cache, { url: forgotten.path });
+  writeFiles(cache, { [`${entry}/draft-killed/pack`]: "", [`${entry}/draft-running/pack`]: "", "mine/notes": "" });
+  for (const path of [...fs.readdirSync(cache), `${entry}/draft-killed`]) fs.utimesSync(join(cache, path), 0, 0);
+  origin.commit("main", { a: "a" });
+  await fetchMain(cache, { url: origin.path });
+  expect(fs.readdirSync(cache).sort()).toEqual(["mine", entry]);
+  expect(fs.readdirSync(join(cache, entry)).filter((name) => name.startsWith("draft"))).toEqual(["draft-running"]);
+});
+
+test("a run that fetches its own work back leaves the cache whole", async () => {
+  const [origin, cache] = [tempRepository({ main: { a: "a" } }), tempDir()];
+  const remote = { url: origin.path };
+  const { store, tip, checkOut } = await fetchMain(cache, remote);
+  const folder = await checkOut();
+  writeFiles(folder.path, { a: "fixed" });
+  const commit = await store.writeCommit({
+    tree: (await folder.snapshot()).tree,
+    parents: [tip],
+    message: "Fix",
+    author,
+  });
+  await store.push(remote, { branch: "main", commit, expected: tip });
+  await store.fetch(remote, { branches: ["main"] });
+  expect(git((await (await fetchMain(cache, remote)).checkOut()).path, "show", "HEAD:a")).toBe("fixed");
+});
