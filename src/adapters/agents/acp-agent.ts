@@ -1,5 +1,5 @@
 import { Readable, Writable } from "node:stream";
-import type { RequestPermissionRequest, RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import type { InitializeResponse, RequestPermissionRequest, RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import { EverylineError, messageOf } from "../../errors.ts";
 import type { AgentActivity, AgentDriver } from "../../ports/agent-driver.ts";
 import { head } from "../../text/plain.ts";
@@ -14,13 +14,13 @@ export interface AcpAgentOptions extends AgentProgramOptions {
 const AUTHENTICATION_REQUIRED = -32000;
 
 /** Drives a program that speaks the Agent Client Protocol on its standard input and output, one process per session. */
-export function acpAgent(options: AcpAgentOptions): AgentDriver {
+export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): AgentDriver {
   const program = agentProgram(options);
   const { mask } = program;
 
   async function answer({ toolCall, options: choices }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
     const paths = toolCall.locations?.map(({ path }) => mask(path)) ?? [];
-    const allowed = await (options.permit ?? (() => true))({
+    const allowed = await permit({
       title: mask(toolCall.title ?? ""),
       kind: toolCall.kind ?? "other",
       paths,
@@ -60,7 +60,7 @@ export function acpAgent(options: AcpAgentOptions): AgentDriver {
       async function openSession() {
         // With no capabilities, the agent uses its own tools for files and commands, and cannot ask a person.
         const request = { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} };
-        const { protocolVersion } = await connection.agent.request<"initialize">("initialize", request);
+        const { protocolVersion } = await connection.agent.request<InitializeResponse>("initialize", request);
         if (protocolVersion !== request.protocolVersion) {
           const what = `speaks version ${protocolVersion} of the protocol, not ${request.protocolVersion}.`;
           throw agent.failure(what, { retryable: false });

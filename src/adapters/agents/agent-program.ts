@@ -1,11 +1,13 @@
 import type { StdioOptions } from "node:child_process";
 import { resolve } from "node:path";
 import which from "which";
+import * as z from "zod";
 import { EverylineError, messageOf } from "../../errors.ts";
 import type { AgentWorkspace } from "../../ports/agent-driver.ts";
+import { parse } from "../../task/parse.ts";
 import { printable } from "../../text/plain.ts";
 import { collect } from "../process/bounded-text.ts";
-import { childEnvironment } from "../process/environment.ts";
+import { childEnvironment, environmentSchema } from "../process/environment.ts";
 import { credentialMask } from "../process/mask.ts";
 import { type ProcessTree, startTree } from "../process/start-tree.ts";
 
@@ -18,6 +20,17 @@ export interface AgentProgramOptions {
   env?: Readonly<Record<string, string | undefined>>;
 }
 
+const optionsSchema = z.strictObject({
+  command: z.string("must name a program").trim().min(1, "must name a program"),
+  args: z
+    .custom<NonNullable<AgentProgramOptions["args"]>>(
+      (args) => typeof args === "function" || (Array.isArray(args) && args.every((arg) => typeof arg === "string")),
+      "must be a list of strings, or a function that gives one",
+    )
+    .default([]),
+  env: environmentSchema.optional(),
+});
+
 export const REPLY_LIMIT = 1024 * 1024;
 const STDERR_LIMIT = 4000;
 
@@ -27,12 +40,13 @@ export interface RunningAgent extends ProcessTree {
 }
 
 /** What both agent drivers need of their program. */
-export function agentProgram({ command, args = [], env }: AgentProgramOptions) {
+export function agentProgram(options: AgentProgramOptions) {
+  const { command, args, env } = parse(optionsSchema, options, "invalid-options", "agent options");
   const mask = credentialMask(env);
 
   // The path is made absolute here: from the agent's folder, a relative one could lead to a file in a checkout.
   async function locate(): Promise<string> {
-    const found = command && (await which(command, { path: childEnvironment(env).PATH, nothrow: true }));
+    const found = await which(command, { path: childEnvironment(env).PATH, nothrow: true });
     if (found) return resolve(found);
     const advice = /\s/.test(command) ? "Put its arguments in `args`." : "Install it, or give its full path.";
     throw new EverylineError(

@@ -14,7 +14,7 @@ const SHORTEST = 6;
 /** Replaces the values in `env` that look like credentials, by their name or their shape, with `***`. */
 export function credentialMask(env: Environment = {}): Mask {
   const secrets = Object.entries(env)
-    .flatMap(([name, value]) => secretsIn(name, String(value ?? "").trim()))
+    .flatMap(([name, value]) => secretsIn(name, value?.trim() ?? ""))
     .filter((secret) => secret.length >= SHORTEST)
     .flatMap(spellings)
     .sort((a, b) => b.length - a.length);

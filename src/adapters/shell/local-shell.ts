@@ -1,6 +1,9 @@
+import * as z from "zod";
 import { messageOf } from "../../errors.ts";
 import type { Shell } from "../../ports/shell.ts";
+import { parse } from "../../task/parse.ts";
 import { collect } from "../process/bounded-text.ts";
+import { environmentSchema } from "../process/environment.ts";
 import { credentialMask } from "../process/mask.ts";
 import { type ProcessTree, startTree } from "../process/start-tree.ts";
 
@@ -8,6 +11,8 @@ export interface LocalShellOptions {
   /** What commands get besides the base environment. Values that look like credentials are masked in the output. */
   env?: Readonly<Record<string, string | undefined>>;
 }
+
+const optionsSchema = z.strictObject({ env: environmentSchema.optional() });
 
 const OUTPUT_LIMIT = 256 * 1024;
 const TERMINATED = 143;
@@ -17,14 +22,19 @@ const TERMINATED = 143;
 const WRAPPER = `{ /bin/sh -c -- "$0" 3>&-; echo $? >&3; } 2>&1 | { trap "" TERM; exec cat 3>&-; }`;
 
 /** Runs commands with `/bin/sh`, as this user and with no sandbox: whoever can write a task can run code here. */
-export function localShell({ env }: LocalShellOptions = {}): Shell {
+export function localShell(options: LocalShellOptions = {}): Shell {
+  const { env } = parse(optionsSchema, options, "invalid-options", "localShell options");
   const mask = credentialMask(env);
   return {
     async run(command, { cwd, signal }) {
       let tree: ProcessTree;
       try {
-        const stdio = ["ignore", "pipe", "ignore", "pipe"] as const;
-        tree = await startTree("/bin/sh", ["-c", WRAPPER, command], { cwd, env, signal, stdio: [...stdio] });
+        tree = await startTree("/bin/sh", ["-c", WRAPPER, command], {
+          cwd,
+          env,
+          signal,
+          stdio: ["ignore", "pipe", "ignore", "pipe"],
+        });
       } catch (error) {
         signal.throwIfAborted();
         return { exitCode: 126, output: mask(`Cannot start /bin/sh in ${cwd}: ${messageOf(error)}\n`) };

@@ -1,0 +1,98 @@
+import { resolve } from "node:path";
+import * as z from "zod";
+import { sortBranches } from "../../../branches/sort-branches.ts";
+import { EverylineError, messageOf } from "../../../errors.ts";
+import type { GitHost, PullRequestDraft, Remote } from "../../../ports/git-host.ts";
+import { parse } from "../../../task/parse.ts";
+import { listBranches, locate } from "../../git/native/remote.ts";
+import { diffOf, withClone } from "./clone.ts";
+import { follow } from "./follow.ts";
+import { merge } from "./merge.ts";
+import { pullFolder } from "./pull-folder.ts";
+
+export interface LocalHostOptions {
+  /** Where pull requests are kept. It is created with the first one. */
+  dir: string;
+  /** Each repository's path or git URL, by its id. */
+  remotes: Readonly<Record<string, string | Remote>>;
+}
+
+const address = z.string().trim().min(1);
+const credentials = z.object({ username: z.string(), password: z.string() }).optional();
+const optionsSchema = z.strictObject({
+  dir: z.string("must be a folder's path").min(1, "must be a folder's path"),
+  remotes: z.record(
+    z.string(),
+    z.union(
+      [address.transform((url) => ({ url })), z.strictObject({ url: address, credentials })],
+      "must be a path, a git URL, or { url, credentials }",
+    ),
+    "must give each repository's remote by its id",
+  ),
+});
+
+/** A git host for any git remote. Its pull requests are Markdown files, each with its diff beside it. */
+export function localHost(
+  options: LocalHostOptions,
+): GitHost & Required<Pick<GitHost, "listBranches" | "mergePullRequest">> {
+  const settings = parse(optionsSchema, options, "invalid-options", "localHost options");
+  const dir = resolve(settings.dir);
+  const remotes = new Map(Object.entries(settings.remotes).map(([id, remote]) => [id, locate(remote)]));
+
+  function remoteOf(repository: string): Remote {
+    const remote = remotes.get(repository);
+    if (remote) return remote;
+    throw new EverylineError("repository-not-found", `${repository} is not among localHost's remotes. Add it to them.`);
+  }
+
+  async function newest(query: Pick<PullRequestDraft, "repository" | "head" | "base">, signal?: AbortSignal) {
+    const remote = remoteOf(query.repository);
+    const folder = pullFolder(dir, query);
+    if (folder.newest) await follow(folder.newest, remote, signal);
+    return { remote, next: folder.next, found: folder.newest?.pullRequest() };
+  }
+
+  async function open(draft: PullRequestDraft, signal?: AbortSignal) {
+    const refuse = (reason: string, retryable = false) =>
+      new EverylineError("host-failed", `Cannot open ${draft.head} into ${draft.base}: ${reason}.`, { retryable });
+    const { remote, next, found } = await newest(draft, signal);
+    if (found?.state === "open") throw refuse(`it is already open at ${found.url}`, true);
+
+    const tips = await listBranches(remote, { signal });
+    const [base, head] = [tips.get(draft.base), tips.get(draft.head)];
+    if (!base || !head) throw refuse(`${draft.repository} has no branch ${base ? draft.head : draft.base}`);
+    const diff = await withClone({ remote, base, head, signal }, (clone) => diffOf(clone, base, head));
+    const pull = { ...draft, state: "open" as const, headCommit: head, baseCommit: base, notes: [] };
+    if (!next.create(pull, diff)) throw refuse("another process has just opened it", true);
+    return next.pullRequest();
+  }
+
+  return {
+    remote: (repository) => coded(async () => remoteOf(repository)),
+    findPullRequest: (query, call) => coded(async () => (await newest(query, call?.signal)).found),
+    openPullRequest: (draft, call) => coded(() => open(draft, call?.signal)),
+    updatePullRequest: (pullRequest, { title, body }) =>
+      coded(async () => {
+        const stored = pullFolder(dir, pullRequest).byId(pullRequest.id);
+        stored.change({ title, body });
+        return stored.pullRequest();
+      }),
+    listBranches: (repository, call) =>
+      coded(async () => sortBranches([...(await listBranches(remoteOf(repository), { signal: call?.signal })).keys()])),
+    mergePullRequest: (pullRequest, how) =>
+      coded(async () => {
+        const remote = remoteOf(pullRequest.repository);
+        const stored = pullFolder(dir, pullRequest).byId(pullRequest.id);
+        await follow(stored, remote, how.signal);
+        await merge(stored, remote, how);
+        return stored.pullRequest();
+      }),
+  };
+}
+
+/** Gives the file system's errors a code too. */
+function coded<T>(work: () => Promise<T>): Promise<T> {
+  return work().catch((cause) => {
+    throw cause instanceof EverylineError ? cause : new EverylineError("host-failed", messageOf(cause), { cause });
+  });
+}
