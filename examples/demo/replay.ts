@@ -1,0 +1,45 @@
+import { copyFile } from "node:fs/promises";
+import { join } from "node:path";
+import { scriptedAgent } from "everyline/testing";
+import type { PreparedCase } from "./cases.ts";
+
+/**
+ * Stands in for a model by replaying the maintainers' fixes. Its first turn makes the classic backporting mistake on
+ * purpose, so that the gates have something to catch: it pastes the newest line's file into the oldest.
+ */
+export function replayAgent({ package: name, lines, implement }: PreparedCase) {
+  const fixed = lines.flatMap(({ branch, fix }) => (fix ? { branch, ...fix } : []));
+  const [oldest, newest] = [fixed[0], fixed[fixed.length - 1]];
+  const accounts = Object.fromEntries(
+    lines.map(({ branch, before, fix }) => [
+      branch,
+      fix
+        ? `Replayed ${fix.files.join(" and ")} from ${name} ${fix.release}.`
+        : `${name} ${before} does not have the bug.`,
+    ]),
+  );
+
+  const agent = scriptedAgent({
+    async implement({ checkouts }) {
+      await implement({ checkouts });
+      const [from, to] = [newest, oldest].map((line) =>
+        checkouts.filter(({ branch }) => branch === line.branch).map(({ path }) => join(path, line.files[0])),
+      );
+      await copyFile(from[0], to[0]);
+      return { ...accounts, [oldest.branch]: `Pasted the file from ${newest.branch}.` };
+    },
+    async repair({ checkouts }) {
+      await implement({ checkouts });
+      return accounts;
+    },
+    review: () => {
+      const verdict = { verdict: "approve", reason: "A replay approves the maintainers' fix unread." };
+      return Object.fromEntries(lines.map(({ branch }) => [branch, verdict]));
+    },
+  });
+  const notice = [
+    `No model is used: a script replays the maintainers' fixes. The checkouts, checks and pushes are real.`,
+    `To show a repair, it first pastes the fixed file of ${newest.branch} into ${oldest.branch}.`,
+  ].join("\n");
+  return { agent, notice };
+}
