@@ -1,4 +1,4 @@
-import { EverylineError } from "../errors.ts";
+import { EverylineError, type Issue } from "../errors.ts";
 import { notText } from "./check-name.ts";
 import { hasVersion, sortByVersion } from "./versions.ts";
 
@@ -7,14 +7,17 @@ import { hasVersion, sortByVersion } from "./versions.ts";
  * `2.9`. Where no maintained line has a number, the default branch.
  */
 export function newestLine(settings: { defaultBranch: string; maintainedBranches?: readonly string[] }): string {
-  const lines = (settings.maintainedBranches ?? []).map((name, i) => trimmed(name ?? "", "maintainedBranches", i));
-  return sortByVersion(lines.filter(hasVersion)).at(-1) ?? trimmed(settings.defaultBranch, "defaultBranch");
+  const listed = settings.maintainedBranches || [];
+  if (!Array.isArray(listed)) refuse(["maintainedBranches"], "must be a list");
+  const lines = listed.map((name, i) => trimmed(name ?? "", ["maintainedBranches", i]));
+  return sortByVersion(lines.filter(hasVersion)).at(-1) ?? trimmed(settings.defaultBranch, ["defaultBranch"]);
 }
 
-function trimmed(name: unknown, ...path: (string | number)[]): string {
-  if (typeof name === "string") return name.trim();
-  const message = `a branch name ${notText(name)}`;
-  throw new EverylineError("invalid-settings", `Invalid settings: ${path[0]}: ${message}`, {
-    issues: [{ path, message }],
-  });
+function trimmed(name: unknown, path: Issue["path"]): string {
+  return typeof name === "string" ? name.trim() : refuse(path, notText(name));
+}
+
+function refuse(path: Issue["path"], message: string): never {
+  const issues = [{ path, message }];
+  throw new EverylineError("invalid-settings", `Invalid settings: ${path[0]}: ${message}`, { issues });
 }

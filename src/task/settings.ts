@@ -14,9 +14,15 @@ export const checksSchema = fields({
 
 const count = z.int("must be a whole number").positive("must be above 0");
 
+const testPath = phrase
+  // A folder, written as in a .gitignore, would otherwise match no file.
+  .overwrite((glob) => glob.replace(/\/$/, "/**").replace(/^(?:\.?\/)+/, ""))
+  // One glob matching is enough, so "!a/**" would make a test of every file outside a/.
+  .refine((glob) => !glob.startsWith("!"), 'must not start with "!": list only what is a test');
+
 export const policyFields = {
   requireProof: flag,
-  testPaths: list(phrase, LIMITS.settingsEntries),
+  testPaths: list(testPath, LIMITS.settingsEntries),
   allowCiChanges: flag,
   maxChangedFiles: count,
   maxFileBytes: count,
@@ -24,7 +30,8 @@ export const policyFields = {
 
 // zod silently drops a "__proto__" key, and a line would lose its checks. It passes through with a space after it.
 function padProto(value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  // A Map has no entries of this kind, and must be refused rather than read as empty.
+  if (typeof value !== "object" || value === null || Symbol.iterator in value) return value;
   return Object.fromEntries(
     Object.entries(value).map(([branch, checks]) => [branch === "__proto__" ? `${branch} ` : branch, checks ?? {}]),
   );
