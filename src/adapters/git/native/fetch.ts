@@ -1,6 +1,6 @@
-import { EverylineError } from "../../../errors.ts";
 import type { GitStore } from "../../../ports/git-engine.ts";
 import type { Remote } from "../../../ports/git-host.ts";
+import { branchMissing, referenceMissing } from "../failures.ts";
 import { cacheEntry, compact, publish, restore } from "./cache.ts";
 import type { Config } from "./environment.ts";
 import { type Fetched, markFull, REFS, readFetched, refName, removeLocks } from "./fetched.ts";
@@ -92,8 +92,7 @@ async function download(repository: Repository, remote: Remote, request: Request
     // Git names only the first.
     const present = await listBranches(remote, call);
     const missing = request.branches.filter((branch) => !present.has(branch));
-    if (missing.length > 0)
-      throw new EverylineError("branch-missing", `${remote.url} has no branch ${missing.join(", ")}.`);
+    if (missing.length > 0) throw branchMissing(remote, missing);
   }
   if (request.commits.length > 0 && /not our ref|unadvertised object/.test(stderr)) {
     const named = request.commits.filter((id) => stderr.includes(id));
@@ -105,8 +104,4 @@ async function download(repository: Repository, remote: Remote, request: Request
 /** In full, since a tag can share a branch's name. */
 function branchRef(branch: string): string {
   return `refs/heads/${branch}`;
-}
-
-function referenceMissing({ url }: Remote, ids: readonly string[]): EverylineError {
-  return new EverylineError("reference-missing", `${url} has no commit ${ids.join(" or ")}.`);
 }

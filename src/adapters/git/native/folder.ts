@@ -4,6 +4,7 @@ import { EverylineError } from "../../../errors.ts";
 import type { CheckoutRequest, GitFolder } from "../../../ports/git-engine.ts";
 import { digest } from "../../../text/digest.ts";
 import { DOT_GIT_FOLDERS, dotGitFiles } from "../dot-git.ts";
+import { replaced } from "../failures.ts";
 import { LAYOUT } from "../layout.ts";
 import { copyIndex, entryAt, ifAbsent, isRealFolder, readText, removeTree } from "./disk.ts";
 import type { Repository } from "./repository.ts";
@@ -86,8 +87,4 @@ export function folderAt(repository: Repository, place: Place): GitFolder {
       await rm(recordFolder(place), { recursive: true, force: true });
     },
   };
-}
-
-function replaced(path: string): EverylineError {
-  return new EverylineError("git-failed", `The folder ${path} has been removed, or replaced by a link or a file.`);
 }

@@ -2,10 +2,12 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { EverylineError } from "../../../errors.ts";
 import type { GitEngine } from "../../../ports/git-engine.ts";
+import { asEverylineError } from "../failures.ts";
+import { folder, history, parseOptions } from "../options.ts";
 import { localEnvironment } from "./environment.ts";
 import { listBranches, locate } from "./remote.ts";
 import { failed, runGit } from "./run-git.ts";
-import { asEverylineError, openWorkspace } from "./workspace.ts";
+import { openWorkspace } from "./workspace.ts";
 
 export interface NativeGitOptions {
   /** Where workspaces are made. It is created if need be. */
@@ -16,18 +18,12 @@ export interface NativeGitOptions {
   history?: number | "full";
 }
 
-const folder = z.string("must be a folder's path").min(1, "must be a folder's path");
-const depth = 'must be a whole number of commits, at least 1, or "full"';
-const optionsSchema = z.strictObject({
-  dir: folder,
-  cacheDir: folder.optional(),
-  history: z.union([z.int32(depth).min(1, depth), z.literal("full")], depth).default(50),
-});
+const optionsSchema = z.strictObject({ dir: folder, cacheDir: folder.optional(), history });
 
 /** The git engine that runs the `git` program, version 2.33 or later. */
 export function nativeGit(options: NativeGitOptions): GitEngine {
-  const { dir, cacheDir, history } = parseOptions(options);
-  const settings = { dir: resolve(dir), cacheDir: cacheDir && resolve(cacheDir), history };
+  const { dir, cacheDir, ...rest } = parseOptions("nativeGit", optionsSchema, options);
+  const settings = { dir: resolve(dir), cacheDir: cacheDir && resolve(cacheDir), ...rest };
   let isUsable = false;
 
   return {
@@ -38,14 +34,6 @@ export function nativeGit(options: NativeGitOptions): GitEngine {
       return openWorkspace(name, settings, signal).catch(asEverylineError);
     },
   };
-}
-
-function parseOptions(options: NativeGitOptions) {
-  const { data, error } = optionsSchema.safeParse(options);
-  if (data) return data;
-  const issues = error.issues.map(({ path, message }) => ({ path: path.map(String), message }));
-  const list = issues.map(({ path, message }) => [...path, message].join(" ")).join("; ");
-  throw new EverylineError("invalid-options", `nativeGit: ${list}.`, { issues });
 }
 
 /** An older git would silently ignore the variables that keep the operator's settings out. */

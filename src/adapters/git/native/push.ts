@@ -1,9 +1,10 @@
 import type { GitStore, PushResult } from "../../../ports/git-engine.ts";
 import type { Remote } from "../../../ports/git-host.ts";
 import { checkId } from "../commit-object.ts";
+import { redacted } from "../failures.ts";
 import type { Config } from "./environment.ts";
 import { listBranches, runRemote } from "./remote.ts";
-import { redacted, remoteError } from "./remote-error.ts";
+import { remoteError } from "./remote-error.ts";
 import type { Repository } from "./repository.ts";
 
 /** Each undoes a setting of the operator's that would push more than the one branch, or ask for a key. */

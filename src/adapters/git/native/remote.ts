@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { unescape as percentDecode } from "node:querystring";
-import { EverylineError } from "../../../errors.ts";
 import type { Remote } from "../../../ports/git-host.ts";
+import { sha256Refused } from "../failures.ts";
+import { basicAuth, isHttp, locateHttp } from "../http-remote.ts";
 import { type Config, NOWHERE, networkEnvironment } from "./environment.ts";
-import { basicAuth, remoteError, sha256Refused, UNAUTHORISED } from "./remote-error.ts";
+import { remoteError, UNAUTHORISED } from "./remote-error.ts";
 import { type GitResult, runGit } from "./run-git.ts";
 
 export interface RemoteCall {
@@ -14,20 +14,12 @@ export interface RemoteCall {
 }
 
 /** The remote as git is given it: a path made absolute, or a URL with its credentials taken out. */
-export function locate({ url, credentials }: Remote): Remote {
-  if (!/^https?:\/\//i.test(url)) {
-    // As in git, a colon before any slash makes it a URL or an ssh address.
-    const isPath = !/^[^/]{2,}:|^~/.test(url);
-    return { url: isPath ? resolve(url) : url.replace(/^(\w+:\/\/[^/:@]*):[^/]*@/, "$1@") };
-  }
-  if (!URL.canParse(url)) throw new EverylineError("invalid-options", "The remote's URL is not valid.");
-  const parsed = new URL(url);
-  const embedded = { username: percentDecode(parsed.username), password: percentDecode(parsed.password) };
-  parsed.username = parsed.password = "";
-  return {
-    url: parsed.href,
-    credentials: credentials ?? (embedded.username || embedded.password ? embedded : undefined),
-  };
+export function locate(remote: Remote): Remote {
+  const { url } = remote;
+  if (isHttp(url)) return locateHttp(remote);
+  // As in git, a colon before any slash makes it a URL or an ssh address.
+  const isPath = !/^[^/]{2,}:|^~/.test(url);
+  return { url: isPath ? resolve(url) : url.replace(/^(\w+:\/\/[^/:@]*):[^/]*@/, "$1@") };
 }
 
 const HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$EVERYLINE_USERNAME" "$EVERYLINE_PASSWORD"; }; f`;

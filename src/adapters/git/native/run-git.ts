@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { EverylineError } from "../../../errors.ts";
-import { printable, tail } from "../../../text/plain.ts";
+import { cancelled, said } from "../failures.ts";
 import { decodePath, encodePath } from "../paths.ts";
 
 export interface GitCall {
@@ -53,17 +53,8 @@ export function runGit(args: readonly string[], { env, cwd, input, signal }: Git
   });
 }
 
-export function cancelled(): EverylineError {
-  return new EverylineError("cancelled", "The git operation was cancelled.");
-}
-
 function missing(): EverylineError {
   return new EverylineError("git-missing", "There is no git program on the PATH. Install git, or use isomorphicGit.");
-}
-
-/** What git said, fit for a message. */
-export function said(stderr: string): string {
-  return tail(printable(stderr).replace(/ +$/gm, "").trim(), 2000);
 }
 
 export function failed(command: string | undefined, stderr: string): EverylineError {

@@ -3,13 +3,12 @@ import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join, resolve, sep } from "node:path";
 import pMap from "p-map";
-import { EverylineError, messageOf } from "../../../errors.ts";
 import type { GitStore, GitWorkspace } from "../../../ports/git-engine.ts";
+import { asEverylineError, cancelled, notAWorkspace } from "../failures.ts";
 import { FENCE, folderName, LAYOUT } from "../layout.ts";
 import { entryAt, isRealFolder, namesIn, removeTree } from "./disk.ts";
 import type { FetchSettings } from "./fetch.ts";
 import { readRecord, recordFolder } from "./folder.ts";
-import { cancelled } from "./run-git.ts";
 import { openStore } from "./store.ts";
 
 export async function openWorkspace(
@@ -60,10 +59,7 @@ async function createRoot(dir: string, name: string): Promise<string> {
   const ours: string[] = [".git", ...Object.values(LAYOUT)];
   const isNew = !(await entryAt(join(root, LAYOUT.stores)));
   if (isNew && ((await namesIn(root)).some((entry) => !ours.includes(entry)) || (await entryAt(join(root, ".git"))))) {
-    throw new EverylineError(
-      "git-failed",
-      `${root} already exists and is not a workspace. Move it, or choose another dir.`,
-    );
+    throw notAWorkspace(root);
   }
   await mkdir(join(root, LAYOUT.stores), { recursive: true });
   await Promise.all([mkdir(join(root, LAYOUT.cwd), { recursive: true }), writeFile(join(root, ".git"), FENCE)]);
@@ -92,9 +88,4 @@ async function allBut(folder: string, kept: readonly string[]): Promise<string[]
     else if (await isRealFolder(path)) found.push(...(await allBut(path, kept)));
   }
   return found;
-}
-
-/** A full disk, a folder that may not be written, and the like. */
-export function asEverylineError(cause: unknown): never {
-  throw cause instanceof EverylineError ? cause : new EverylineError("git-failed", messageOf(cause), { cause });
 }

@@ -1,0 +1,62 @@
+import { EverylineError, messageOf } from "../../errors.ts";
+import type { Remote } from "../../ports/git-host.ts";
+import { printable, tail } from "../../text/plain.ts";
+import { basicAuth } from "./http-remote.ts";
+
+const REMOTE_FAILURES = {
+  "bad-credentials": (url: string) => `${url} did not accept the credentials, or needs some.`,
+  "permission-denied": (url: string) => `The credentials lack access to ${url}.`,
+  "rate-limited": (url: string) => `${url} is limiting requests. Try again later.`,
+  "repository-not-found": (url: string) => `There is no repository at ${url}, or the credentials cannot see it.`,
+  "remote-unreachable": (url: string) => `Could not reach ${url}.`,
+  "git-failed": (url: string) => `Git failed on ${url}.`,
+};
+
+export type RemoteFailureCode = keyof typeof REMOTE_FAILURES;
+
+/** `detail` must already be redacted. */
+export function remoteFailure(code: RemoteFailureCode, url: string, detail: string): EverylineError {
+  const retryable = code === "remote-unreachable" || code === "rate-limited";
+  return new EverylineError(code, `${REMOTE_FAILURES[code](url)} ${detail}`.trim(), { retryable });
+}
+
+export function sha256Refused({ url }: Remote): EverylineError {
+  return new EverylineError("git-unsupported", `${url} is a SHA-256 repository, and only SHA-1 is supported.`);
+}
+
+export function branchMissing({ url }: Remote, names: readonly string[]): EverylineError {
+  return new EverylineError("branch-missing", `${url} has no branch ${names.join(", ")}.`);
+}
+
+export function referenceMissing({ url }: Remote, ids: readonly string[]): EverylineError {
+  return new EverylineError("reference-missing", `${url} has no commit ${ids.join(" or ")}.`);
+}
+
+export function replaced(path: string): EverylineError {
+  return new EverylineError("git-failed", `The folder ${path} has been removed, or replaced by a link or a file.`);
+}
+
+export function notAWorkspace(root: string): EverylineError {
+  return new EverylineError("git-failed", `${root} exists and is not a workspace. Move it, or choose another dir.`);
+}
+
+export function cancelled(): EverylineError {
+  return new EverylineError("cancelled", "The git operation was cancelled.");
+}
+
+/** For `catch`: a full disk, a folder that may not be written, and the like. */
+export function asEverylineError(cause: unknown): never {
+  throw cause instanceof EverylineError ? cause : new EverylineError("git-failed", messageOf(cause), { cause });
+}
+
+/** What git or a server said, fit for a message. */
+export function said(text: string): string {
+  return tail(printable(text).replace(/ +$/gm, "").trim(), 2000);
+}
+
+/** The same without the credential, which a server may have echoed. */
+export function redacted({ credentials }: Remote, text: string): string {
+  const secret = credentials?.password || credentials?.username;
+  const forms = credentials && secret ? [basicAuth(credentials), secret, encodeURIComponent(secret)] : [];
+  return said(forms.reduce((rest, form) => rest.replaceAll(form, "***"), text));
+}
