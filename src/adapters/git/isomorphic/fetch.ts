@@ -1,0 +1,88 @@
+import type { GitStore } from "../../../ports/git-engine.ts";
+import { branchMissing, referenceMissing } from "../failures.ts";
+import type { Disk } from "./disk.ts";
+import { failure } from "./http.ts";
+import type { Objects } from "./objects.ts";
+import type { Connection } from "./remote.ts";
+
+interface Repository {
+  disk: Disk;
+  gitdir: string;
+  objects: Objects;
+}
+
+/** What earlier fetches brought. */
+interface Fetched {
+  tips: string[];
+  /** Once history is whole, it stays whole. */
+  full: boolean;
+}
+
+/** The depth that git reads as all of history. */
+const UNLIMITED = 0x7fffffff;
+
+/** isomorphic-git's `fetch` takes one ref or all of them, and no commit, so the request is made here. */
+export async function fetchInto(
+  repository: Repository,
+  connection: Connection,
+  { branches, commits = [], fullHistory }: Parameters<GitStore["fetch"]>[1],
+  history: number | "full",
+): Promise<Map<string, string>> {
+  const { disk, gitdir, objects } = repository;
+  const { remote } = connection;
+  const missing = branches.filter((branch) => !connection.branches.has(branch));
+  if (missing.length > 0) throw branchMissing(remote, missing);
+  const unusable = commits.filter((id) => !/^[0-9a-f]{40}$/.test(id));
+  if (unusable.length > 0) throw referenceMissing(remote, unusable);
+
+  const tips = new Map(branches.map((branch) => [branch, connection.branches.get(branch) as string]));
+  const wants = [...new Set([...tips.values(), ...commits])];
+  const before: Fetched = JSON.parse((await disk.readText(`${gitdir}/fetched.json`)) || '{"tips":[],"full":false}');
+  const full = fullHistory || history === "full" || before.full;
+  const shallow = (await disk.readText(`${gitdir}/shallow`)).split("\n").filter(Boolean);
+  const unshallow = full && shallow.length > 0;
+  if (unshallow || wants.some((id) => !before.tips.includes(id))) {
+    const depth = full ? (unshallow ? UNLIMITED : undefined) : (history as number);
+    await download(repository, connection, { wants, commits, haves: before.tips, shallow, depth });
+  }
+
+  // The id of a tag, tree or blob can be fetched too.
+  for (const id of commits) if ((await objects.find(id))?.type !== "commit") throw referenceMissing(remote, [id]);
+  for (const id of tips.values()) await objects.read("commit", id);
+  const after: Fetched = { tips: [...new Set([...before.tips, ...wants])], full };
+  await disk.replaceFile(`${gitdir}/fetched.json`, JSON.stringify(after));
+  return tips;
+}
+
+async function download(
+  { disk, gitdir, objects }: Repository,
+  { remote, offers, post, brokeOff }: Connection,
+  request: { wants: string[]; commits: readonly string[]; haves: string[]; shallow: string[]; depth?: number },
+) {
+  const { wants, commits, haves, shallow, depth } = request;
+  const capabilities = ["multi_ack_detailed", "side-band-64k", "ofs-delta", "no-progress"].filter(offers).join(" ");
+  const { lines, data, messages, isWhole } = await post([
+    ...wants.map((id, i) => `want ${id}${i ? "" : ` ${capabilities}`}\n`),
+    ...shallow.map((id) => `shallow ${id}\n`),
+    ...(depth && offers("shallow") ? [`deepen ${depth}\n`] : []),
+    "",
+    ...haves.map((id) => `have ${id}\n`),
+    "done\n",
+  ]);
+  const said = (word: string) =>
+    lines.flatMap((line) => (line.startsWith(`${word} `) ? line.slice(word.length + 1) : []));
+  const [refusal] = said("ERR");
+  const unknown = commits.filter((id) => refusal?.includes(id));
+  if (unknown.length > 0) throw referenceMissing(remote, unknown);
+  if (refusal) throw failure("git-failed", remote, refusal);
+  if (!isWhole || data.length < 32) throw messages ? failure("git-failed", remote, messages) : brokeOff();
+  if (data.length > 32) await objects.addPack(data);
+
+  // The server also calls a commit shallow whose parents an earlier fetch brought.
+  const edge: string[] = [];
+  for (const id of new Set([...shallow, ...said("shallow")])) {
+    const parents = (await objects.find(id)) ? (await objects.readCommit(id)).parents : [];
+    if (!(await Promise.all(parents.map(objects.find))).every(Boolean)) edge.push(`${id}\n`);
+  }
+  await (edge.length > 0 ? disk.replaceFile(`${gitdir}/shallow`, edge.join("")) : disk.remove(`${gitdir}/shallow`));
+}

@@ -1,0 +1,90 @@
+import type { GitHttpRequest, HttpClient } from "isomorphic-git";
+import { withDeadline } from "../../../deadline.ts";
+import { type EverylineError, messageOf } from "../../../errors.ts";
+import type { Remote } from "../../../ports/git-host.ts";
+import { cancelled, type RemoteFailureCode, redacted, remoteFailure } from "../failures.ts";
+import { basicAuth } from "../http-remote.ts";
+import { joinBytes } from "./tree-object.ts";
+
+export interface Network {
+  http: HttpClient;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Reply {
+  /** Where a redirect led. */
+  url: string;
+  headers: Record<string, string>;
+  body: Uint8Array;
+}
+
+/** How long a server may stay silent: over its answer, which includes our upload and its hooks, and within it. */
+const ANSWER_MS = 600_000;
+const SILENCE_MS = 120_000;
+
+const CODES = {
+  // Azure DevOps answers 203 with a sign-in page.
+  203: "bad-credentials",
+  401: "bad-credentials",
+  403: "permission-denied",
+  404: "repository-not-found",
+  408: "remote-unreachable",
+  429: "rate-limited",
+} as const;
+
+/** One request to the remote, read to its end. isomorphic-git would take a reply that broke off for a short one. */
+export async function send(network: Network, remote: Remote, request: GitHttpRequest, hops = 5): Promise<Reply> {
+  const { url, method } = request;
+  const headers = { ...request.headers };
+  if (remote.credentials && new URL(url).origin === new URL(remote.url).origin) {
+    headers.Authorization = `Basic ${basicAuth(remote.credentials)}`;
+  }
+  const { status, ...reply } = await exchange(network, { ...request, headers }).catch((error) => {
+    throw network.signal?.aborted ? cancelled() : unreachable(remote, error);
+  });
+  if (status === 200) return reply;
+
+  const { location } = reply.headers;
+  const next = status >= 300 && status < 400 && location && URL.canParse(location, url) && new URL(location, url);
+  if (next && /^https?:$/.test(next.protocol) && method === "GET" && hops > 0) {
+    return send(network, remote, { ...request, url: next.href }, hops - 1);
+  }
+  const code = CODES[status as keyof typeof CODES] ?? (status >= 500 ? "remote-unreachable" : "git-failed");
+  const said = reply.headers["content-type"]?.startsWith("text/plain") ? new TextDecoder().decode(reply.body) : "";
+  throw failure(code, remote, `The server answered ${status}. ${said}`);
+}
+
+async function exchange({ http, signal }: Network, request: GitHttpRequest) {
+  const connection = new AbortController();
+  try {
+    // The client for Node does not say where a redirect led, and the next request must go there too.
+    const options = { ...request, signal: connection.signal, fetchOptions: { followRedirects: false } };
+    const response = await withDeadline(ANSWER_MS, signal, () => http.request(options));
+    const source = (async function* () {
+      yield* response.body ?? [];
+    })();
+    const chunks: Uint8Array[] = [];
+    for (;;) {
+      const { done, value } = await withDeadline(SILENCE_MS, signal, () => source.next());
+      if (done) break;
+      chunks.push(value);
+    }
+    const headers = response.headers ?? {};
+    return { status: response.statusCode, url: response.url || request.url, headers, body: joinBytes(chunks) };
+  } catch (error) {
+    connection.abort();
+    throw error;
+  }
+}
+
+export function failure(code: RemoteFailureCode, remote: Remote, detail: string): EverylineError {
+  return remoteFailure(code, remote.url, redacted(remote, detail));
+}
+
+function unreachable(remote: Remote, error: unknown): EverylineError {
+  const message = messageOf(error);
+  if (/certificate/i.test(message)) return failure("git-failed", remote, `It is not trusted: ${message}`);
+  // A browser gives one bare TypeError for every cause.
+  const hint = error instanceof TypeError ? ". From a browser, the server must allow this page's origin (CORS)" : "";
+  return failure("remote-unreachable", remote, `${message.replace(/\.$/, "")}${hint}.`);
+}

@@ -1,0 +1,2 @@
+export type { FileStats, FileSystem } from "../adapters/git/isomorphic/disk.ts";
+export { type IsomorphicGitOptions, isomorphicGit } from "../adapters/git/isomorphic/isomorphic-git.ts";
