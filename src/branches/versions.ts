@@ -1,7 +1,5 @@
-import { sortBranches } from "./sort-branches.ts";
-
 const NUMBERS = /\d+(?:[._-](?:\d+|x(?![a-z])))*/gi;
-const PRERELEASE = /^[._/+-]?(?:alpha|beta|rc|pre|preview|dev|next)(?![a-z])/i;
+const PRERELEASE = /^[._/+-]?(?:alpha|beta|rc|pre|preview|dev|next)(?![a-z])[._-]?(\d*)/i;
 
 /** Numbers that compare from the left. Empty for a name that has none. */
 type Version = readonly number[];
@@ -11,10 +9,11 @@ function versionOf(name: string): Version {
   const candidates = [...name.matchAll(NUMBERS)].map((match) => {
     const rest = name.slice(match.index + match[0].length);
     const parts = match[0].split(/[._-]/).map((part) => (/x/i.test(part) ? Number.MAX_VALUE : Number(part)));
-    const early = PRERELEASE.test(rest);
+    const early = PRERELEASE.exec(rest);
     const insideWord = !early && /^[a-z]/i.test(rest);
-    // Both endings rank below any further number: 1.5-rc, then 1.5, then 1.5.0.
-    return { version: [...parts, early ? -2 : -1], weight: parts.length - (insideWord ? 0.5 : 0) };
+    // Both endings rank below any further number: 1.5-rc2, 1.5-rc10, 1.5, 1.5.0.
+    const ending = early ? [-2, Number(early[1])] : [-1];
+    return { version: [...parts, ...ending], weight: parts.length - (insideWord ? 0.5 : 0) };
   });
   return candidates.sort((a, b) => b.weight - a.weight)[0]?.version ?? [];
 }
@@ -37,7 +36,8 @@ export function isOlder(name: string, other: string): boolean {
 
 /** Oldest first, by version number whatever the prefix. Names without a number come before all others. */
 export function sortByVersion(names: readonly string[]): string[] {
-  return sortBranches(names)
+  return [...names]
+    .sort()
     .map((name) => ({ name, version: versionOf(name) }))
     .sort((a, b) => compare(a.version, b.version))
     .map(({ name }) => name);

@@ -13,12 +13,11 @@ export type Admission<R extends Runner = Runner> =
 
 const RUNNERS_IN_REASON = 5;
 
-// Only these fields are read, so a dispatcher can route plans that are newer than itself.
-const planSchema = z.object({ requires: z.array(z.string()) });
-const runnersSchema = z.array(z.object({ id: z.string(), capabilities: z.array(z.string()).nullish() }));
-
 /** The runners that can each do the whole plan, or what to upgrade. Ask before queueing, or the plan may wait for ever. */
 export function admitRun<R extends Runner>(plan: Pick<Plan, "requires">, runners: readonly R[]): Admission<R> {
+  // Only these fields are read, so a dispatcher can route plans that are newer than itself.
+  const planSchema = z.object({ requires: z.array(z.string()) });
+  const runnersSchema = z.array(z.object({ id: z.string(), capabilities: z.array(z.string()).nullish() }));
   const { requires } = parse(planSchema, plan, "invalid-plan", "plan");
   const gaps = parse(runnersSchema, runners, "invalid-options", "runners").map(({ id, capabilities }) => ({
     id,

@@ -9,13 +9,12 @@ import type { RepositorySettings, Target, TargetInput } from "./types.ts";
 export type TargetsCheck =
   { ok: true; targets: Target[] } | { ok: false; code: ErrorCode; reason: string; issues: Issue[] };
 
-const schema = fields({ targets: targetInputs });
-
 /** What `createTask` would make of these targets, for a form that has no task yet. Only bad settings throw. */
 export function checkTargets(
   targets: readonly TargetInput[],
   repositories: readonly RepositorySettings[],
 ): TargetsCheck {
+  const schema = fields({ targets: targetInputs });
   const find = readSettings(repositories);
   try {
     return { ok: true, targets: asJson(resolve(parse(schema, { targets }, "invalid-task", "task"), find).targets) };

@@ -6,12 +6,11 @@ import { asJson, parse, refuseIfAny } from "./parse.ts";
 import { targetInput } from "./schemas.ts";
 import type { Target, TargetInput } from "./types.ts";
 
-const schema = fields({ targets: z.array(targetInput, "must be a list") });
-
 /** Merges repeats of a repository and branch into the first, and throws `duplicate-target` for two that disagree. */
 export function dedupeTargets(targets: readonly Target[]): Target[];
 export function dedupeTargets(targets: readonly TargetInput[]): TargetInput[];
 export function dedupeTargets(targets: readonly TargetInput[]): TargetInput[] {
+  const schema = fields({ targets: z.array(targetInput, "must be a list") });
   const merged = new Map<string, TargetInput>();
   const issues: Issue[] = [];
   for (const [i, target] of asJson(parse(schema, { targets }, "invalid-task", "task")).targets.entries()) {

@@ -66,7 +66,7 @@ export const taskInputSchema = fields({
     'The git host\'s name for the repository, such as "acme/widgets". Needed unless every target and reference names its own.',
   ),
   targets: optional(
-    z.union([z.literal("maintained"), targetInputs], 'must be "maintained" or a list of { repository, branch }'),
+    z.union([z.enum(["maintained"]), targetInputs], 'must be "maintained" or a list of { repository, branch }'),
   ).describe(
     'Where the change goes. "maintained" means all versions: every maintained line of the repository. A list names branches, each once. Leave out for the repository\'s default.',
   ),
@@ -78,7 +78,7 @@ export const taskInputSchema = fields({
   pullRequest: optional(pullRequest).describe("Options for every pull request of the task."),
 });
 
-export const formatVersion = z.literal(1, "must be the number 1");
+export const formatVersion = z.enum({ first: 1 } as const, "must be the number 1");
 
 /** A task as `createTask` gives it and as it is stored. */
 export const taskSchema: z.ZodType<Task> = fields({

@@ -30,15 +30,16 @@ export const policyFields = {
 
 // zod silently drops a "__proto__" key, and a line would lose its checks. It passes through with a space after it.
 function padProto(value: unknown): unknown {
-  // A Map has no entries of this kind, and must be refused rather than read as empty.
-  if (typeof value !== "object" || value === null || Symbol.iterator in value) return value;
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  const entries = value instanceof Map ? [...value] : Object.entries(value);
   return Object.fromEntries(
-    Object.entries(value).map(([branch, checks]) => [branch === "__proto__" ? `${branch} ` : branch, checks ?? {}]),
+    entries.map(([branch, checks]) => [branch === "__proto__" ? `${branch} ` : branch, checks ?? {}]),
   );
 }
 
 const branchChecks = z
-  .record(z.string(), checksSchema, "must map branch names to checks")
+  .object({}, "must map branch names to checks")
+  .catchall(checksSchema)
   .overwrite((all) => Object.fromEntries(Object.entries(all).map(([branch, checks]) => [branch.trim(), checks])))
   .superRefine((all, context) => {
     for (const branch of Object.keys(all)) {

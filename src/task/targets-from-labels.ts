@@ -13,9 +13,6 @@ export interface LabelledTargets {
 
 const SEPARATOR = /^[\s:/_-]+/;
 
-const labelsSchema = z.array(z.union([z.string(), z.object({ name: z.string() })], "must be text or have a name"));
-const optionsSchema = fields({ prefix: optional(phrase) });
-
 /**
  * Turns labels such as `backport 2.x`, `backport/2.x` and `Backport-to-2.x` into targets. A label reaches only a
  * maintained line or the default branch, since more people may label than may change the settings.
@@ -25,6 +22,8 @@ export function targetsFromLabels(
   settings: RepositorySettings,
   options: { /** The default is `"backport"`. */ prefix?: string } = {},
 ): LabelledTargets {
+  const labelsSchema = z.array(z.union([z.string(), z.object({ name: z.string() })], "must be text or have a name"));
+  const optionsSchema = fields({ prefix: optional(phrase) });
   const repository = parse(repositorySettingsSchema, settings, "invalid-settings", "settings");
   const { prefix = "backport" } = parse(optionsSchema, options, "invalid-options", "options");
   const lines = [...new Set([...maintainedLines(repository), repository.defaultBranch])];

@@ -45,6 +45,7 @@ describe("newestLine", () => {
     ["release/1.5", "release/1.5-rc"],
     ["release/1.5", "release/1.5rc2"],
     ["release/1.5-rc", "release/1.4"],
+    ["1.5-rc10", "1.5-rc2"],
     ["7-10-stable", "7-2-stable"],
     ["log4j-3", "v2"],
     ["v3", "k8s-2"],

@@ -19,6 +19,10 @@ describe("checks", () => {
     expect(planned({ checks, branchChecks }, { branch: "2.x" }).checks).toEqual(checks);
   });
 
+  test("a Map of them is not read as empty", () => {
+    expect(planned({ branchChecks: new Map([["1.x", checks]]) }).checks).toEqual(checks);
+  });
+
   test("a new line has its source's where it has none of its own", () => {
     const branchChecks = { "3.x": { setup: "pnpm i", verify: "pnpm test" }, "4.x": { verify: "node --test" } };
     const target = planned({ checks, branchChecks }, { branch: "4.x", newLine: true });
@@ -76,7 +80,7 @@ describe("settings", () => {
     [{ checks: { test: "npm test" } }, "checks.test"],
     [{ branchChecks: { "release/*": {} } }, "branchChecks.release/*"],
     [{ branchChecks: { "1.x": "make" } }, "branchChecks.1.x"],
-    [{ branchChecks: new Map([["1.x", {}]]) }, "branchChecks"],
+    [{ branchChecks: [{ "1.x": {} }] }, "branchChecks"],
     [{ testPaths: ["test/**", "!test/fixtures/**"] }, "testPaths.1"],
     [{ newTasks: "all" }, "newTasks"],
     [{ allowCiChanges: "false" }, "allowCiChanges"],
