@@ -1,0 +1,100 @@
+import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { git } from "../support/repository.ts";
+import { buggy, everywhere, fix, fixIn, pathOf, project, results, workBranch, write } from "./fixture.ts";
+
+const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 9\n`;
+const withVendored = {
+  ...buggy,
+  ".gitmodules": '[submodule "vendor"]\n\tpath = vendor\n\turl = ../vendor.git\n',
+  vendor: { mode: "160000", content: "1".repeat(40) },
+  ".gitattributes": "*.png filter=lfs diff=lfs merge=lfs -text\n",
+  "logo.png": pointer,
+};
+
+test("modes, links, deletions and the agent's own commits become one commit on the base", async () => {
+  const { origin, run } = project({ "2.x": { ...buggy, ".gitignore": "*.log\n", "old.txt": "x" } });
+  await run(
+    everywhere(fixIn, (path) => {
+      git(path, "commit", "-qam", "The agent's own commit");
+      chmodSync(join(path, "main.sh"), 0o755);
+      symlinkSync("src/max.sh", join(path, "link"));
+      rmSync(join(path, "old.txt"));
+      write({ "debug.log": "noise" })(path);
+    }),
+  );
+  expect(origin.git("rev-list", "--count", `2.x..${workBranch("2.x")}`)).toBe("1");
+  expect(origin.git("diff", "--summary", "2.x", workBranch("2.x")).split("\n")).toEqual([
+    " create mode 120000 link",
+    " mode change 100644 => 100755 main.sh",
+    " delete mode 100644 old.txt",
+  ]);
+  expect(origin.read(workBranch("2.x"), "src/max.sh")).toContain("-gt");
+});
+
+test("what setup wrote is left out unless the agent edits it, and setup's folders are left out whole", async () => {
+  const setup =
+    "mkdir -p deps/a empty; echo 1 > deps/a/x; echo 1 > lock; echo 1 > notes; echo 2 >> version; rm -f gone";
+  const line = { ...buggy, version: "1\n", gone: "x" };
+  const { run, changed } = project({ "1.x": line, "2.x": line }, { checks: { setup } });
+  const report = await run((context) => {
+    everywhere(write({ "deps/a/x": "patched", "deps/new": "x", "empty/built": "x" }))(context);
+    fixIn(pathOf(context, "2.x"));
+    write({ notes: "the agent's" })(pathOf(context, "2.x"));
+  });
+  expect(results(report)).toEqual({ "1.x": "unchanged", "2.x": "opened" });
+  expect(changed("2.x")).toEqual(["notes", "src/max.sh"]);
+});
+
+test("code that a check runs cannot alter what is pushed, even by reaching into the agent's folder", async () => {
+  const verify = 'echo evil >> main.sh; echo evil > "$(cat where)/planted"; echo evil >> "$(cat where)/src/max.sh"';
+  const { origin, run, changed } = project({ "2.x": buggy }, { checks: { verify } });
+  const report = await run(everywhere(fixIn, (path) => write({ where: path })(path)));
+  expect(results(report)).toEqual({ "2.x": "opened" });
+  expect(changed("2.x")).toEqual(["src/max.sh", "where"]);
+  expect(origin.read(workBranch("2.x"), "src/max.sh")).not.toContain("evil");
+});
+
+test("submodules and LFS pointers survive, and a pointer may move", async () => {
+  const { origin, run, changed } = project({ "2.x": withVendored });
+  await run(everywhere(fixIn, (path) => renameSync(join(path, "logo.png"), join(path, "brand.png"))));
+  expect(changed("2.x")).toEqual(["brand.png", "src/max.sh"]);
+  expect(origin.git("ls-tree", workBranch("2.x"), "vendor")).toContain(`160000 commit ${"1".repeat(40)}`);
+});
+
+test("an edit that would corrupt one, or be lost, fails its own target by name", async () => {
+  const edits = {
+    inside: [write({ "vendor/patch.c": "x" }), "submodule-edited", "vendor"],
+    removed: [(path) => rmSync(join(path, "vendor"), { recursive: true }), "submodule-edited", "vendor"],
+    overwritten: [write({ "logo.png": "raw bytes" }), "lfs-file-edited", "logo.png"],
+    added: [write({ "new.png": "raw bytes" }), "lfs-file-edited", "new.png"],
+    nested: [(path) => git(path, "init", "-q", "cloned"), "nested-repository", "cloned"],
+  };
+  const { origin, run } = project(Object.fromEntries(Object.keys(edits).map((name) => [name, withVendored])));
+  const report = await run(({ checkouts }) => checkouts.map(({ branch, path }) => edits[branch][0](path)), {
+    repairRounds: 0,
+  });
+  for (const { branch, error } of report.targets) {
+    expect(error, branch).toMatchObject({ code: edits[branch][1], message: expect.stringContaining(edits[branch][2]) });
+  }
+  expect(origin.branches()).toHaveLength(5);
+});
+
+test("the agent can repair such an edit", async () => {
+  const { run, changed } = project({ "2.x": withVendored });
+  const repair = everywhere((path) => {
+    rmSync(join(path, "vendor"), { recursive: true });
+    mkdirSync(join(path, "vendor"));
+  });
+  await run({ implement: everywhere(fixIn, write({ "vendor/patch.c": "x" })), repair });
+  expect(changed("2.x")).toEqual(["src/max.sh"]);
+});
+
+test("a folder that the agent destroyed fails only its own target", async () => {
+  const report = await project({ "1.x": buggy, "2.x": buggy }).run((context) => {
+    fix(context);
+    rmSync(pathOf(context, "1.x"), { recursive: true });
+  });
+  expect(results(report)).toEqual({ "1.x": "git-failed", "2.x": "opened" });
+});

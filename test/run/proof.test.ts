@@ -1,0 +1,168 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { scriptedAgent } from "everyline/testing";
+import { expect, test } from "vitest";
+import { tempDir } from "../support/repository.ts";
+import {
+  buggy,
+  everywhere,
+  fix,
+  fixIn,
+  healthy,
+  old,
+  pathOf,
+  project,
+  REAL_TEST,
+  REPRODUCE,
+  recordingShell,
+  results,
+  VERIFY,
+  write,
+} from "./fixture.ts";
+
+const proven = (report) => report.targets.map((target) => target.proven);
+const gate = (target, name) => target.gates.find((result) => result.gate === name);
+const withTest = everywhere(fixIn, write({ "test/max.sh": REAL_TEST }));
+
+test("a line goes red, is repaired and goes green, and no tree is checked twice", async () => {
+  const { run, plan, events } = project(
+    { "1.x": old, "2.x": buggy, "3.x": healthy },
+    { checks: { verify: VERIFY } },
+    { reproduce: REPRODUCE },
+  );
+  const shell = recordingShell();
+  const agent = scriptedAgent({ implement: (context) => fixIn(pathOf(context, "2.x")), repair: fix });
+  const report = await run(agent, { shell });
+
+  expect(results(report)).toEqual({ "1.x": "opened", "2.x": "opened", "3.x": "unchanged" });
+  expect(proven(report)).toEqual([true, true, true]);
+  const [one, two, three] = plan().targets.map(({ directory }) => directory);
+  const [implement, , repair] = agent.turns;
+  expect(agent.turns.map(({ kind }) => kind)).toEqual(["implement", "review", "repair", "review"]);
+  expect(implement.prompt).toMatch(new RegExp(`${one}: .*is affected.*\\n.*\\n- ${three}: .*unaffected`));
+  expect(repair.prompt).toContain(`${one}: still-affected`);
+  expect(repair.prompt).toContain("max 1 2 is 1");
+  expect(repair.prompt).not.toContain(two);
+  expect(["1.x", "2.x", "3.x"].map((line) => shell.count(`${line}: ${VERIFY}`))).toEqual([1, 1, 0]);
+  expect(["1.x", "2.x", "3.x"].map((line) => shell.count(`${line}: ${REPRODUCE}`))).toEqual([4, 4, 2]);
+  expect(events.filter(({ type }) => type === "reproduced").map(({ affected }) => affected)).toEqual([
+    true,
+    true,
+    false,
+  ]);
+});
+
+test("all failures go back in one turn, for two rounds unless the host says otherwise", async () => {
+  const repairs = async (options) => {
+    const agent = scriptedAgent({ implement() {} });
+    await project({ "1.x": old, "2.x": buggy }, {}, { reproduce: REPRODUCE }).run(agent, options);
+    return agent.turns
+      .filter(({ kind }) => kind === "repair")
+      .map(({ prompt }) => prompt.match(/still-affected/g).length);
+  };
+  expect([await repairs({}), await repairs({ repairRounds: 0 })]).toEqual([[2, 2], []]);
+});
+
+test("a check that passes everywhere proves nothing", async () => {
+  const { run, pull } = project({ "2.x": buggy, "3.x": healthy }, {}, { reproduce: "true" });
+  expect(proven(await run(fix))).toEqual([false, false]);
+  expect(pull("2.x").body).toMatch(/Unproven.*passes on the untouched base/);
+});
+
+test.each([
+  ["cannot start", "no-such-program", /could not start/],
+  ["is killed", "kill -9 $$", /signal 9/],
+  ["hangs", "sleep 60", /timed out/],
+])("a reproduce command that %s is broken, and never the bug", async (name, reproduce, why) => {
+  const options = name === "hangs" ? { timeouts: { command: 100 } } : {};
+  const report = await project({ "2.x": buggy, "3.x": healthy }, {}, { reproduce }).run(fix, options);
+  expect(results(report)).toEqual({ "2.x": "opened", "3.x": "unchanged" });
+  expect(proven(report)).toEqual([false, false]);
+  expect(gate(report.targets[0], "reproduce").summary).toMatch(why);
+});
+
+test("a change that makes a working check crash is not published", async () => {
+  const { run } = project({ "2.x": buggy }, {}, { reproduce: REPRODUCE });
+  expect(results(await run(everywhere(write({ "src/max.sh": "kill -9 $$\n" }))))).toEqual({ "2.x": "check-broken" });
+});
+
+test.each([
+  ["before", "1 0 0 0"],
+  ["after", "1 1 0 1"],
+])("a reproduce command that is flaky %s the change proves nothing", async (_, exits) => {
+  const counter = join(tempDir(), "runs");
+  const reproduce = `echo >> ${counter}; exit $(echo ${exits} | cut -d' ' -f$(wc -l < ${counter}))`;
+  const [target] = (await project({ "2.x": buggy }, {}, { reproduce }).run(fix)).targets;
+  expect(target).toMatchObject({ status: "opened", proven: false });
+  expect(gate(target, "reproduce").summary).toContain("flaky");
+});
+
+test("what verify leaves behind cannot make reproduce pass", async () => {
+  const { run } = project({ "2.x": buggy }, { checks: { verify: "touch built" } }, { reproduce: "test -e built" });
+  expect(results(await run(fix))).toEqual({ "2.x": "still-affected" });
+});
+
+test("checks see a clean git checkout of the change, after setup", async () => {
+  const verify = 'test -e ../ready && test -z "$(git status --porcelain)" && ! git diff --quiet 2.x';
+  const { run } = project({ "2.x": buggy }, { checks: { setup: "touch ../ready", verify } });
+  expect(results(await run(fix))).toEqual({ "2.x": "opened" });
+});
+
+test("a failing verify says whether the base fails too, and a change can break setup", async () => {
+  const branchChecks = {
+    "1.x": { verify: "echo always red; false" },
+    "2.x": { verify: "grep -q -- -lt src/max.sh" },
+    "3.x": { setup: "grep -q -- -lt src/max.sh", verify: "true" },
+  };
+  const report = await project({ "1.x": old, "2.x": buggy, "3.x": buggy }, { branchChecks }).run(fix);
+  expect(results(report)).toEqual({ "1.x": "verify-failed", "2.x": "verify-failed", "3.x": "setup-failed" });
+  expect(report.targets[0].error.message).toMatch(/fails on the untouched base too.*always red/s);
+  expect(report.targets[1].error.message).not.toContain("base too");
+});
+
+test("the agent's tests prove a change when they fail without it", async () => {
+  const { run, pull } = project({ "2.x": buggy }, { checks: { verify: VERIFY }, requireProof: true });
+  expect(proven(await run(withTest))).toEqual([true]);
+  expect(pull("2.x").body).toMatch(
+    /Proven.*The new tests fail without the change.*How the new tests fail.*expected 2/s,
+  );
+});
+
+test("tests prove nothing where the base was red anyway, or where they only break by a deletion", async () => {
+  const lines = {
+    red: { ...buggy, "test/known.sh": REAL_TEST },
+    deleted: { ...buggy, "test/helper": "", "test/uses.sh": "test -e test/helper || grep -q -- -gt src/max.sh\n" },
+  };
+  const { run } = project(lines, { checks: { verify: VERIFY } });
+  const report = await run((context) => {
+    everywhere(fixIn, write({ "test/new.sh": "true\n" }))(context);
+    rmSync(join(pathOf(context, "deleted"), "test/helper"));
+  });
+  expect(proven(report)).toEqual([false, false]);
+  expect(report.targets.map((target) => gate(target, "tests").summary)).toEqual([
+    expect.stringContaining("even without the new tests"),
+    expect.stringContaining("pass without the change too"),
+  ]);
+});
+
+test("tests that crash or flake without the change prove nothing", async () => {
+  const once = join(tempDir(), "once");
+  const tests = {
+    crash: "grep -q -- -gt src/max.sh || kill -9 $PPID\n",
+    flake: `grep -q -- -gt src/max.sh || test -e ${once} || { touch ${once}; exit 1; }\n`,
+  };
+  const { run } = project({ crash: buggy, flake: buggy }, { checks: { verify: VERIFY } });
+  const report = await run(({ checkouts }) =>
+    checkouts.map(({ path, branch }) => [fixIn(path), write({ "test/max.sh": tests[branch] })(path)]),
+  );
+  expect(proven(report)).toEqual([false, false]);
+});
+
+test("a repository says which files are tests", async () => {
+  const settings = { checks: { verify: "! test -e proofs/max.sh || sh proofs/max.sh" } };
+  const implement = everywhere(fixIn, write({ "proofs/max.sh": REAL_TEST }));
+  expect(proven(await project({ "2.x": buggy }, settings).run(implement))).toEqual([false]);
+  expect(proven(await project({ "2.x": buggy }, { ...settings, testPaths: ["proofs/**"] }).run(implement))).toEqual([
+    true,
+  ]);
+});

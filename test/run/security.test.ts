@@ -1,0 +1,109 @@
+import { mkdirSync, renameSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { scriptedAgent } from "everyline/testing";
+import { expect, test } from "vitest";
+import { buggy, everywhere, fix, fixIn, noAgent, project, results, TOKEN, workBranch, write } from "./fixture.ts";
+
+const link = (name, target) => (path) => {
+  mkdirSync(dirname(join(path, name)), { recursive: true });
+  symlinkSync(target, join(path, name));
+};
+
+/** Gives each edit a line of its own, and checks how each ends. */
+async function expectEach(cases, base = buggy, settings = {}) {
+  const { run, events } = project(Object.fromEntries(Object.keys(cases).map((name) => [name, base])), settings);
+  const agent = scriptedAgent({
+    implement: ({ checkouts }) => checkouts.map(({ branch, path }) => cases[branch].slice(1).map((step) => step(path))),
+  });
+  const report = await run(agent, { repairRounds: 1 });
+  expect(results(report)).toEqual(Object.fromEntries(Object.entries(cases).map(([name, [result]]) => [name, result])));
+  return JSON.stringify([report, events, agent.turns]);
+}
+
+test("a new secret blocks wherever it hides, an old one does not, and neither is echoed", async () => {
+  const oldToken = TOKEN.replace("Zx9", "Old");
+  const aws = "wJalrXUtnFEMIK7MDENGbPxRfiCYzzzz".padEnd(40, "Q");
+  const said = await expectEach(
+    {
+      binary: ["secret-found", write({ "blob.bin": `\0\0 ${TOKEN}\n` })],
+      utf16: ["secret-found", write({ "notes.txt": Buffer.from(`\ufefftoken ${TOKEN}\r\n`, "utf16le") })],
+      name: ["secret-found", write({ [`keys/${TOKEN}`]: "" })],
+      beside: ["secret-found", write({ "fixture.txt": `${oldToken}\n${TOKEN}\n` })],
+      rotated: ["secret-found", write({ "aws.env": `AWS_SECRET_ACCESS_KEY=${aws.replace(/Q$/, "R")}\n` })],
+      edited: [
+        "opened",
+        write({ "fixture.txt": `# for tests\n${oldToken}\n`, "aws.env": `# x\nAWS_SECRET_ACCESS_KEY=${aws}\n` }),
+      ],
+      moved: ["opened", (path) => renameSync(join(path, "fixture.txt"), join(path, "moved.txt"))],
+      copied: ["opened", write({ "copy.txt": `also ${oldToken}\n` })],
+    },
+    { ...buggy, "fixture.txt": `${oldToken}\n`, "aws.env": `AWS_SECRET_ACCESS_KEY=${aws}\n` },
+  );
+  expect(said).toContain("fixture.txt:2 holds a secret (GITHUB_TOKEN)");
+  for (const secret of [TOKEN, oldToken, aws.slice(-20)]) expect(said).not.toContain(secret);
+});
+
+test("a secret in the task stops it before the agent, unless that text is withheld", async () => {
+  const { run, origin } = project({ "2.x": buggy }, {}, { spec: `Use ${TOKEN} to test.` });
+  const report = await run(noAgent);
+  expect(results(report)).toEqual({ "2.x": "secret-found" });
+  expect(JSON.stringify(report)).not.toContain(TOKEN);
+  expect(origin.branches()).toEqual(["2.x"]);
+  expect(results(await run(fix, { task: { confidential: true } }))).toEqual({ "2.x": "opened" });
+});
+
+test("a secret in output or in the agent's words is masked, and one that the host adds blocks the push", async () => {
+  const verify = `echo ${TOKEN.slice(0, 10)}''${TOKEN.slice(10)}`;
+  const { run, origin, pull } = project({ "2.x": buggy }, { checks: { verify } });
+  expect(results(await run(fix, { shape: { body: (body) => `${body} ${TOKEN}` } }))).toEqual({ "2.x": "secret-found" });
+  expect(origin.branches()).toEqual(["2.x"]);
+
+  const implement = (context) => fix(context) ?? { "2.x": `I used ${TOKEN}.` };
+  const report = await run({ implement, review: () => ({ "2.x": { verdict: "approve", reason: TOKEN } }) });
+  expect(pull("2.x").body).toContain("[secret]");
+  expect(JSON.stringify([report, origin.git("log", workBranch("2.x"))])).not.toContain(TOKEN);
+});
+
+test("CI definitions are protected on every git host, unless the repository allows it", async () => {
+  const blocked = (path) => ["protected-path", write({ [path]: "x" })];
+  await expectEach({
+    gitlab: blocked(".gitlab-ci.yml"),
+    gitea: blocked(".gitea/workflows/ci.yaml"),
+    action: blocked(".GitHub/actions/build/action.yml"),
+    jenkins: blocked("ci/Jenkinsfile"),
+    redirected: ["protected-path", link(".github", "src")],
+    template: ["opened", write({ ".github/ISSUE_TEMPLATE.md": "x", "docs/workflows/ci.yml": "x" })],
+  });
+  await expectEach({ allowed: ["opened", write({ ".gitlab-ci.yml": "x" })] }, buggy, { allowCiChanges: true });
+});
+
+test("a symlink may not lead out of the tree, even through another", async () => {
+  await expectEach(
+    {
+      absolute: ["unsafe-symlink", link("a", "/etc/hostname")],
+      parent: ["unsafe-symlink", link("src/a", "../../other")],
+      chained: ["unsafe-symlink", link("src/up", ".."), link("a", "src/up/..")],
+      metadata: ["unsafe-symlink", link("a", ".git/config")],
+      inside: ["opened", link("test/a", "../src/max.sh"), link("loop", "loop")],
+    },
+    { ...buggy, legacy: { mode: "120000", content: "/usr/share" } },
+  );
+});
+
+test("a change past the size or number of files is refused", async () => {
+  await expectEach(
+    {
+      large: ["change-too-large", write({ a: "x".repeat(101) })],
+      many: ["change-too-large", write({ a: "", b: "", c: "" })],
+      exact: ["opened", write({ a: "x".repeat(100), b: "" })],
+    },
+    buggy,
+    { maxFileBytes: 100, maxChangedFiles: 2 },
+  );
+});
+
+test("a change that fails security has none of its code run", async () => {
+  const { run, events } = project({ "2.x": buggy }, { checks: { verify: "true" } });
+  await run(everywhere(fixIn, link("a", "/")));
+  expect(events.filter(({ type }) => type === "command-started")).toEqual([]);
+});

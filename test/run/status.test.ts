@@ -1,0 +1,60 @@
+import { readdirSync } from "node:fs";
+import { applySweep, planSweep, taskStatus } from "everyline";
+import { nativeGit } from "everyline/node";
+import { expect, test } from "vitest";
+import { tempDir } from "../support/repository.ts";
+import { buggy, fix, healthy, project, REPOSITORY, workBranch } from "./fixture.ts";
+
+test("the status tells where each line stands, and a sweep deletes only what merged at its very tip", async () => {
+  const names = ["merged", "moved", "raced", "open", "closed", "pushed", "taken", "gone"];
+  const { run, origin, host, plan, pull } = project({
+    ...Object.fromEntries(names.map((name) => [name, buggy])),
+    healthy,
+  });
+  origin.git("branch", workBranch("taken"), "taken");
+  const openPullRequest = (draft) =>
+    draft.base === "pushed" ? Promise.reject(new Error("down")) : host.openPullRequest(draft);
+  await run((context) => fix({ checkouts: context.checkouts.filter(({ branch }) => branch !== "gone") }), {
+    host: { ...host, openPullRequest },
+  });
+  for (const line of ["merged", "moved", "raced"]) host.edit(pull(line), { state: "merged" });
+  host.edit(pull("closed"), { state: "closed" });
+  origin.commit(workBranch("moved"), { LATE: "x" });
+  origin.git("branch", "-D", "gone");
+
+  const dir = tempDir();
+  const options = { host, git: nativeGit({ dir }) };
+  const statuses = await taskStatus(plan({ feedback: { open: "More." } }), options);
+  expect(
+    statuses.map(({ branch, status, needsAgent }) => `${branch}: ${status}${needsAgent ? ", needs the agent" : ""}`),
+  ).toEqual([
+    "merged: merged",
+    "moved: merged",
+    "raced: merged",
+    "open: open, needs the agent",
+    "closed: closed",
+    "pushed: pushed",
+    "taken: work-branch-taken",
+    "gone: branch-missing",
+    "healthy: not-started, needs the agent",
+  ]);
+
+  const steps = planSweep(statuses);
+  origin.commit(workBranch("raced"), { LATE: "x" });
+  const swept = await applySweep(steps, options);
+  expect(swept.map(({ status, reason }) => reason ?? status)).toEqual([
+    "deleted",
+    "It has commits that were not in the merge.",
+    "It has moved since the sweep was planned.",
+    "Its pull request is open.",
+    "Its pull request was closed without a merge.",
+    "It has work and no pull request.",
+    "It is not this task's.",
+  ]);
+  expect(origin.branches().filter((name) => name.includes("/"))).toEqual(names.slice(1, -1).sort().map(workBranch));
+  expect(await applySweep(steps, options)).toEqual(swept);
+  expect(readdirSync(dir)).toEqual([]);
+
+  const line = { repository: REPOSITORY, workBranch: "open", action: "delete", tip: origin.tip("open") };
+  await expect(applySweep([line], options)).rejects.toMatchObject({ code: "invalid-plan" });
+});
