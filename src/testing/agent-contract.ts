@@ -50,7 +50,7 @@ const checks: Record<string, (scene: Scene) => Promise<void>> = {
   },
 
   async "leaves no process behind once it is closed"({ ask, close, ensureStill }) {
-    await ask(toRun(`{ ${HEARTBEAT}; } > /dev/null 2>&1`));
+    await ask(toRun(`(exec > /dev/null 2>&1; ${HEARTBEAT})`));
     await close();
     await ensureStill("the agent's background process to have ended");
   },

@@ -50,7 +50,7 @@ function rowsFromPs(): string[][] {
 
 function readProc(path: string): string {
   try {
-    return readFileSync(`/proc/${path}`, "latin1");
+    return process.platform === "linux" ? readFileSync(`/proc/${path}`, "latin1") : "";
   } catch {
     return ""; // It has ended, or is another user's.
   }

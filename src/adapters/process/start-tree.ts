@@ -2,6 +2,7 @@ import { type ChildProcess, type StdioOptions, spawn } from "node:child_process"
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { constants } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { endTree, GRACE_MS } from "./end-tree.ts";
 import { childEnvironment, type Environment } from "./environment.ts";
 import { startTime } from "./process-table.ts";
@@ -42,11 +43,8 @@ export async function startTree(
       await endTree(root);
       watchdog.kill("SIGKILL");
       // Only a process that got away can still hold the pipes.
-      const letGo = setTimeout(() => {
-        for (const stream of child.stdio) stream?.destroy();
-      }, GRACE_MS);
-      await closed;
-      clearTimeout(letGo);
+      await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
+      for (const stream of child.stdio) stream?.destroy();
     })();
     return stopping;
   };

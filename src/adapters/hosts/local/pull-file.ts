@@ -26,7 +26,7 @@ export interface PullFile extends z.infer<typeof headerSchema> {
 }
 
 const FIELDS = Object.keys(headerSchema.shape) as (keyof typeof headerSchema.shape)[];
-const LAYOUT = /^\s*?---[ \t]*(\r\n|\r|\n)(.*?)\1---[ \t]*(?:\1|$)/s;
+const LAYOUT = /^\s*?---[ \t]*(\r\n|\r|\n)(.*?)[\r\n]---[ \t]*(?:\r?\n|\r|$)/s;
 
 /** Markdown with front matter. Values are written as JSON, which is also YAML and keeps any title on one line. */
 export function formatPullFile(pull: PullFile): string {
@@ -39,9 +39,8 @@ export function formatPullFile(pull: PullFile): string {
 export function parsePullFile(content: string, path: string): PullFile {
   const damaged = (problem: string) =>
     new EverylineError("host-failed", `Cannot read the pull request in ${path}: ${problem}. Mend the file.`);
-  if (content.includes("\0")) throw damaged("it is not saved as UTF-8");
   const [frontMatter, newline = "\n", header = ""] = LAYOUT.exec(content) ?? [];
-  if (!frontMatter) throw damaged("it does not start with a header between two lines of ---");
+  if (!frontMatter) throw damaged("it does not start with a header between two lines of ---, in UTF-8");
 
   const values = new Map<string, unknown>();
   const notes: string[] = [];

@@ -1,0 +1,55 @@
+// An agent that speaks the protocol by hand, so that the SDK is tested against the wire and not against itself.
+// A prompt that is a JSON array is a list of steps. Any other is read as the agent contract words it.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+
+const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+const update = (update) => send({ method: "session/update", params: { sessionId: "s", update } });
+const say = (text, messageId) =>
+  update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text }, messageId });
+let answered;
+let heard = "";
+
+async function obey(prompt) {
+  heard += prompt;
+  const command = /```sh\n(.*)\n```/.exec(prompt)?.[1];
+  if (!command) return say(/code word is (\S+)\./.exec(heard)?.[1] ?? "OK");
+  // As real agents do, it runs tools in a process group of their own.
+  const child = spawn(command, { shell: true, detached: true });
+  child.stdout.on("data", (data) => say(String(data)));
+  await once(child, "close");
+}
+
+async function prompt({ prompt: [{ text }] }) {
+  for (const step of text.startsWith("[") ? JSON.parse(text) : [{ obey: text }]) {
+    if (step.obey) await obey(step.obey);
+    if (step.say) say(step.say, step.id);
+    if (step.update) update(step.update);
+    if (step.stderr) process.stderr.write(step.stderr);
+    if (step.stdout) process.stdout.write(step.stdout);
+    if (step.exit) process.exit(step.exit);
+    if (step.reply) return step.reply;
+    if (step.ask) {
+      send({ id: "ask", method: "session/request_permission", params: { sessionId: "s", ...step.ask } });
+      const { outcome } = await new Promise((resolve) => (answered = resolve));
+      say(outcome.optionId ?? outcome.outcome);
+    }
+  }
+  return { result: { stopReason: "end_turn" } };
+}
+
+const methods = {
+  initialize: () => ({ result: { protocolVersion: Number(process.env.PROTOCOL ?? 1) } }),
+  "session/new": () =>
+    process.env.SIGNED_OUT
+      ? { error: { code: -32000, message: "Authentication required" } }
+      : { result: { sessionId: "s" } },
+  "session/prompt": prompt,
+};
+
+createInterface({ input: process.stdin }).on("line", async (line) => {
+  const { id, method, params, result } = JSON.parse(line);
+  if (id === "ask") answered(result);
+  else if (methods[method]) send({ id, ...(await methods[method](params)) });
+});

@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { boundedText } from "../../src/adapters/process/bounded-text.ts";
+import { credentialMask } from "../../src/adapters/process/mask.ts";
+
+test.each([
+  ["GEMINI_API_KEY", "sesame", "key sesame.", "key ***."],
+  ["PGPASSWORD", "sesame\n", "sesame", "***"],
+  ["npm_config__authToken", "sesame", "sesame", "***"],
+  ["DB_PASS", 'se"sa/me', 'se\\"sa/me se%22sa%2Fme', "*** ***"],
+  ["MODEL_ACCESS", "a1b2c3d4e5f6g7h8i9j0k1", "a1b2c3d4e5f6g7h8i9j0k1", "***"],
+  ["HTTPS_PROXY", "http://me:ses%40me1@proxy:80", "http://me:ses%40me1@proxy:80 ses@me1", "http://me:***@proxy:80 ***"],
+  ["HEADERS", "X-Who: Bearer sesame", "sesame", "***"],
+  ["DEPLOY", "-----BEGIN PRIVATE KEY-----\nfirstline\nsecondline", "  firstline\r\n  secondline", "  ***\r\n  ***"],
+])("masks the credential in %s", (name, value, text, masked) => {
+  expect(credentialMask({ [name]: value })(text)).toBe(masked);
+});
+
+test.each([
+  ["GIT_AUTHOR_NAME", "Release Bot"],
+  ["TOKENIZERS_PARALLELISM", "disabled"],
+  ["USE_AUTH", "true"],
+  ["JAVA_HOME", "/usr/lib/jvm/java-17-openjdk-amd64"],
+  ["MODEL", "gemini-2.5-flash-preview-2025"],
+  ["REGISTRY", "https://registry.example.com/@acme"],
+])("leaves the value of %s readable", (name, value) => {
+  expect(credentialMask({ [name]: value })(value)).toBe(value);
+});
+
+test("masks a credential whole when another is its start", () => {
+  expect(credentialMask({ A_KEY: "sesame", B_KEY: "sesame-street" })("sesame-street")).toBe("***");
+});
+
+test("no part of a credential is left, wherever a chunk or the limit cuts it", () => {
+  const mask = credentialMask({ TOKEN: "SECRETSECRET" });
+  for (let before = 0; before < 50; before++) {
+    for (let after = 0; after < 50; after++) {
+      const text = boundedText(20, mask);
+      for (const character of `${".".repeat(before)}SECRETSECRET${".".repeat(after)}`) text.add(character);
+      expect(text.read()).not.toMatch(/[A-Z]/);
+    }
+  }
+});

@@ -1,0 +1,102 @@
+import { sortBranches } from "everyline";
+import { hostContract, memoryHost } from "everyline/testing";
+import { expect, test } from "vitest";
+
+/** Just enough of a remote and an engine for the suite. localHost's tests run the same suite on real git. */
+function world() {
+  const commits = new Map([["root", { id: "root", tree: "a", parents: [] }]]);
+  const branches = new Map([["main", "root"]]);
+  const files = (tree?: string) => tree?.split(" ") ?? [];
+  const writeCommit = async ({ tree, parents }) => {
+    const id = `commit-${commits.size}`;
+    commits.set(id, { id, tree, parents });
+    return id;
+  };
+  const store = {
+    writeCommit,
+    fetch: async () => branches,
+    readCommit: async (id) => commits.get(id),
+    overlay: async (tree, [{ path }]) => `${tree} ${path}`,
+    compare: async (from, to) =>
+      files(to).flatMap((path) => (files(from).includes(path) ? [] : { path, after: { mode: "100644" } })),
+    async push(_, { branch, commit, expected }) {
+      if (branches.get(branch) !== expected) return { status: "stale" };
+      if (commit) branches.set(branch, commit);
+      else branches.delete(branch);
+      return { status: "pushed" };
+    },
+  };
+  const git = { listBranches: async () => new Map(branches), open: async () => ({ store: () => store, close() {} }) };
+  const memory = memoryHost({ remotes: { "acme/widgets": "remote" }, git });
+  const host = {
+    ...memory,
+    checkAccess: async () => {},
+    listBranches: async () => sortBranches([...branches.keys()]),
+    async mergePullRequest(pull, { headCommit, method }) {
+      if (branches.get(pull.head) !== headCommit) throw Object.assign(new Error("Moved"), { code: "merge-refused" });
+      const both = [branches.get(pull.base), headCommit];
+      const tree = [...new Set(both.flatMap((id) => files(commits.get(id).tree)))].join(" ");
+      branches.set(pull.base, await writeCommit({ tree, parents: method === "squash" ? both.slice(0, 1) : both }));
+      return memory.edit(pull, { state: "merged", headCommit });
+    },
+  };
+  return { git, host, memory, branches };
+}
+
+const suite = (host, git) => hostContract({ host, git, repository: "acme/widgets", timeout: 0 });
+const names = suite(world().host, undefined).map(({ name }) => name);
+
+/** For each check, by the start of its name, a host that breaks that promise, and what the check then says. */
+const WRONG: Record<string, [RegExp, (host, branches) => object]> = {
+  "opens a": [
+    /the body/,
+    (host) => ({ openPullRequest: (d) => host.openPullRequest({ ...d, body: d.body.split("---")[0] }) }),
+  ],
+  "tells pull": [
+    /another base/,
+    (host) => ({ findPullRequest: async (q) => host.pullRequests.find((p) => p.head === q.head) }),
+  ],
+  "never opens": [
+    /second call/,
+    (host) => ({ openPullRequest: (d) => host.openPullRequest(d).catch(() => ({ ...d, id: "another" })) }),
+  ],
+  updates: [/the title/, () => ({ updatePullRequest: async (pull, text) => ({ ...pull, ...text }) })],
+  "keeps text": [
+    /the title/,
+    (host) => ({ openPullRequest: (d) => host.openPullRequest({ ...d, title: d.title.slice(0, 200) }) }),
+  ],
+  "reports the": [/headCommit/, (host) => ({ findPullRequest: async () => host.pullRequests.at(-1) })],
+  lists: [/9.0 to come before/, (_, branches) => ({ listBranches: async () => [...branches.keys()].sort() })],
+  grants: [/Denied/, () => ({ checkAccess: () => Promise.reject(new Error("Denied")) })],
+  merges: [
+    /headCommit/,
+    (host, branches) => ({
+      findPullRequest: async (q) => ({ ...(await host.findPullRequest(q)), headCommit: branches.get(q.head) }),
+    }),
+  ],
+  squashes: [
+    /squashed/,
+    (host) => ({ mergePullRequest: (pull, { headCommit }) => host.mergePullRequest(pull, { headCommit }) }),
+  ],
+  refuses: [
+    /merge to reject/,
+    (host, branches) => ({
+      mergePullRequest: (pull) => host.mergePullRequest(pull, { headCommit: branches.get(pull.head) }),
+    }),
+  ],
+  "finds the newest": [/the id/, (host) => ({ findPullRequest: async () => host.pullRequests[0] })],
+};
+
+test.each(names)("only a right host passes the check that it %s, and the branches are cleaned up", async (name) => {
+  const [complaint, spoil] = Object.entries(WRONG).find(([start]) => name.startsWith(start))[1];
+  const check = (host, git) => suite(host, git)[names.indexOf(name)].run();
+  const [right, wrong] = [world(), world()];
+  await check(right.host, right.git);
+  await expect(check({ ...wrong.host, ...spoil(wrong.host, wrong.branches) }, wrong.git)).rejects.toThrow(complaint);
+  for (const { branches } of [right, wrong]) expect([...branches]).toEqual([["main", "root"]]);
+});
+
+test("a host without the optional members gets only the required checks", () => {
+  const { memory, git } = world();
+  expect(suite(memory, git).map(({ name }) => name)).toEqual(names.slice(0, 6));
+});
