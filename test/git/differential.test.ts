@@ -1,0 +1,3 @@
+import { differential } from "./differential.ts";
+
+differential([1, 2, 3, 4]);
