@@ -1,0 +1,41 @@
+import { refusalError, refuse } from "../../crew/board/refusal.ts";
+import { cardOf } from "../../crew/board/state.ts";
+import { boardTable, cardRow, renderTable } from "../../crew/views/cards.ts";
+import { cardHistory, type Entry, journalOf } from "../../crew/views/history.ts";
+import { morningReport, renderMorningReport } from "../../crew/views/morning-report.ts";
+import { columns } from "../../text/plain.ts";
+import type { Define } from "./verb.ts";
+
+const rows = (entries: readonly Entry[]) => columns(entries.map(({ at, by, text }) => [at, by, text]));
+
+export function viewVerbs(define: Define): void {
+  define("show", "the table of cards, and the ring", "board", ({ state }) => {
+    const table = boardTable(state);
+    return { json: table, text: () => renderTable(table) };
+  });
+
+  define("history <card>", "a card's specification, and all that happened to it", "board", ({ state }, id: string) => {
+    const card = cardOf(state, id);
+    const history = cardHistory(state, id);
+    const branches = card.work.map(({ workBranch, commit }) => `Work branch: ${workBranch} at ${commit}`);
+    return {
+      json: { ...cardRow(state, card), task: card.task, work: card.work, history },
+      text: [`${id} (${card.state}): ${card.task.title}`, card.task.spec.trim(), ...branches, rows(history)].join(
+        "\n\n",
+      ),
+    };
+  });
+
+  define("journal [member]", "a member's journal; your own by default", "board", ({ state, name }, other?: string) => {
+    const member = other ?? name;
+    if (!state.members.has(member)) throw refusalError(refuse("members-only", `${member} has never joined.`));
+    const journal = journalOf(state, member);
+    const text = journal.map(({ at, text }) => `${at}  ${text.replace(/\r\n?|\n/g, "\n    ")}`).join("\n");
+    return { json: { member, journal }, text: text || "There are no entries." };
+  });
+
+  define("report", "the morning report", "board", ({ state }) => {
+    const report = morningReport(state);
+    return { json: report, text: () => renderMorningReport(report) };
+  });
+}

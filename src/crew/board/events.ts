@@ -1,0 +1,125 @@
+import type { GateResult } from "../../gates/gate.ts";
+import type { RepositorySettings, Task } from "../../task/types.ts";
+import type { Baseline } from "../../workspace/capture.ts";
+
+export type Role = "coordinator" | "worker" | "observer";
+
+/** What all members must agree on. */
+export interface BoardSettings {
+  repositories: RepositorySettings[];
+  /** Each repository's URL, for members that have no git host of their own. Never with a credential. */
+  remotes?: Record<string, string>;
+  /** The names of the variables that the `board` command passes to the checks. Never their values. */
+  env?: string[];
+  /** What becomes of verified work. */
+  delivery: "merge" | "pull-request";
+  /** How long a member may go unheard before its watcher acts, in milliseconds. */
+  silence: number;
+  /** The age at which an agent session is stopped, in milliseconds. Only used for the warning on joining. */
+  ageLimit: number;
+  /** A card is parked after this many failed attempts. */
+  maxAttempts: number;
+}
+
+/** One of a card's targets. */
+export interface CardLine {
+  repository: string;
+  branch: string;
+}
+
+/** A target's folder in one attempt at a card. */
+export interface CardFolder extends CardLine {
+  directory: string;
+  path: string;
+  /** The commit of the line that the folder is based on. */
+  base: string;
+  /** The work branch's tip at that time, if an earlier attempt had pushed one. */
+  tip?: string;
+  /** Whether the folder starts with that attempt's changes. */
+  carried?: boolean;
+  baseline: Baseline;
+}
+
+/** A command that was run on a commit, and on the base without the change. */
+export interface Proof {
+  command: string;
+  result: "passed" | "failed" | "broken";
+  /** Only a card with a waiver may go without. */
+  controlBreak?: { command: string; result: "passed" | "failed" | "broken" };
+}
+
+/** A target's commit on its work branch. */
+export interface Work extends CardLine {
+  workBranch: string;
+  commit: string;
+  tree: string;
+  /** The commit of the line that `commit` builds on. */
+  base: string;
+}
+
+export interface HandedWork extends Work {
+  proof: Proof;
+  /** The agent's account of the change. */
+  summary?: string;
+  /** The verdicts that no observer repeats, such as a review. */
+  gates?: GateResult[];
+}
+
+/** What a verifier, or the coordinator on a newer base, found by running the gates itself. */
+export interface CheckedWork extends Work {
+  proof: Proof;
+  gates: GateResult[];
+}
+
+export type Action =
+  | { type: "configured"; settings: BoardSettings }
+  | { type: "joined"; role: Role; session?: AgentSessionRef }
+  | { type: "pulse" }
+  /** With `abandon`, the reason why the last member leaves verified work behind. */
+  | { type: "left"; abandon?: string }
+  | { type: "evicted"; member: string }
+  | { type: "noted"; text: string }
+  | { type: "added"; task: Task; after: string[]; waiver?: string }
+  | { type: "linked"; card: string; after: string }
+  | { type: "claimed"; card: string }
+  | { type: "checked-out"; card: string; workspace: string; folders: CardFolder[] }
+  | { type: "assumed"; card: string; text: string }
+  | { type: "spent"; card: string; amount: number; currency: string }
+  /** Gives up a claim or a verification. With `failed`, it counts as an attempt. */
+  | { type: "released"; card: string; reason: string; failed?: boolean }
+  | { type: "parked"; card: string; reason: string }
+  | { type: "reopened"; card: string }
+  | {
+      type: "handed-in";
+      card: string;
+      workspace?: string;
+      work: HandedWork[];
+      unchanged: (CardLine & { reason: string })[];
+    }
+  | { type: "moved"; card: string; work: Work }
+  | { type: "verifying"; card: string }
+  | { type: "accepted"; card: string; work: CheckedWork[] }
+  | { type: "rejected"; card: string; reason: string }
+  | { type: "returned"; card: string; reason: string }
+  /** The commit that is about to land: the verified one, `from`, or its changes over a newer base. */
+  | { type: "staged"; card: string; from: string; work: CheckedWork }
+  | ({ type: "published" | "merged"; card: string; commit: string; url: string; warning?: string } & CardLine)
+  | { type: "cleaned"; card: string; workspace: string };
+
+/** The agent session behind a member, as the age guard knows it. */
+export interface AgentSessionRef {
+  id: string;
+  /** The guard's state folder. */
+  state: string;
+  /** An ISO time. */
+  started?: string;
+}
+
+/** One entry of the log: who did what, and when as an ISO time. */
+export type BoardEvent = Action & { formatVersion: 1; at: string; by: string };
+
+export type EventOf<T extends Action["type"]> = BoardEvent & { type: T };
+
+export function sameLine(a: CardLine, b: CardLine): boolean {
+  return a.repository === b.repository && a.branch === b.branch;
+}

@@ -1,0 +1,33 @@
+import type { BoardEvent } from "./events.ts";
+
+/** In UTF-16 units, as `String.length` counts. Every command reads the whole log, so what goes into it is bounded. */
+export const LIMITS = { name: 40, title: 200, spec: 20_000, text: 4000, event: 1_000_000 } as const;
+
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u;
+
+/** What is wrong with the event's own text, whatever the board holds. */
+export function textProblem(event: BoardEvent): { rule: "well-formed" | "size-limit"; message: string } | undefined {
+  if (!NAME.test(event.by) || event.by.length > LIMITS.name) {
+    const form = `up to ${LIMITS.name} letters, digits, dots, dashes and underscores`;
+    return { rule: "well-formed", message: `A member's name is ${form}, and starts with a letter or digit.` };
+  }
+  for (const [what, text, limit] of textsOf(event)) {
+    if (!text.trim()) return { rule: "well-formed", message: `The ${what} is empty.` };
+    if (text.length > limit) {
+      return { rule: "size-limit", message: `The ${what} has ${text.length} characters, and the limit is ${limit}.` };
+    }
+  }
+  return undefined;
+}
+
+function* textsOf(event: BoardEvent): Generator<[what: string, text: string, limit: number]> {
+  if (event.type === "added") {
+    yield ["title", event.task.title, LIMITS.title];
+    yield ["specification", event.task.spec, LIMITS.spec];
+    if (event.waiver !== undefined) yield ["reason for the waiver", event.waiver, LIMITS.text];
+  }
+  if (event.type === "left" && event.abandon !== undefined) yield ["reason", event.abandon, LIMITS.text];
+  if ("text" in event) yield [event.type === "noted" ? "journal entry" : "assumption", event.text, LIMITS.text];
+  if ("reason" in event) yield ["reason", event.reason, LIMITS.text];
+  yield ["event", JSON.stringify(event), LIMITS.event];
+}

@@ -1,0 +1,66 @@
+import { type Clock, systemClock } from "../clock.ts";
+import type { Action, BoardEvent } from "./events.ts";
+import { refusalError, refuse } from "./refusal.ts";
+import { apply } from "./replay.ts";
+import { refusalOf } from "./rules.ts";
+import { type BoardState, emptyBoard } from "./state.ts";
+import type { BoardStore } from "./store.ts";
+
+/** Chooses an action from the board as it stands, or none. It is asked again if another writer gets in first. */
+export type Decide = (board: BoardState) => Action | undefined;
+
+export interface Board {
+  clock: Clock;
+  /** The board as it is now. Later calls update the same object. */
+  read(): Promise<BoardState>;
+  /** Appends what the rules allow, and gives the event. Throws `board-refused` with the rule's name otherwise. */
+  record(by: string, action: Action | Decide): Promise<BoardEvent | undefined>;
+  /** Throws what `record` would throw, and writes nothing. */
+  check(by: string, action: Action): Promise<void>;
+}
+
+export function openBoard(store: BoardStore, { clock = systemClock }: { clock?: Clock } = {}): Board {
+  const state = emptyBoard();
+  /** The joins made through this object. Whoever joins under the same name later takes the name over. */
+  const seats = new Map<string, number>();
+  let queue: Promise<unknown> = Promise.resolve();
+
+  // One call at a time, or two would apply the same events.
+  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = queue.then(work);
+    queue = result.catch(() => undefined);
+    return result;
+  }
+
+  async function catchUp() {
+    for (const event of await store.read(state.events.length)) apply(state, event);
+    return state;
+  }
+
+  function allowed(by: string, action: Action): BoardEvent {
+    const event: BoardEvent = { ...action, formatVersion: 1, at: new Date(clock.now()).toISOString(), by };
+    const replaced = seats.has(by) && seats.get(by) !== state.members.get(by)?.seat;
+    const refusal = replaced ? refuse("replaced", `Another process has joined as ${by}.`) : refusalOf(state, event);
+    if (refusal) throw refusalError(refusal);
+    return event;
+  }
+
+  async function append(by: string, decide: Decide) {
+    for (;;) {
+      const action = decide(await catchUp());
+      if (!action) return undefined;
+      const event = allowed(by, action);
+      if ((await store.append(state.events.length, event)) === "outrun") continue;
+      apply(state, event);
+      if (event.type === "joined") seats.set(by, state.events.length);
+      return event;
+    }
+  }
+
+  return {
+    clock,
+    read: () => inTurn(catchUp),
+    record: (by, action) => inTurn(() => append(by, typeof action === "function" ? action : () => action)),
+    check: (by, action) => inTurn(catchUp).then(() => void allowed(by, action)),
+  };
+}

@@ -1,0 +1,48 @@
+import { type BoardState, type Card, DEFAULTS, type Member } from "./state.ts";
+
+/** The members who are present. Each watches the next, and the last watches the first. */
+export function ring(board: BoardState): Member[] {
+  return [...board.members.values()].filter(({ status }) => status === "present");
+}
+
+export function watchedBy(board: BoardState, name: string): Member | undefined {
+  const members = ring(board);
+  const place = members.findIndex((member) => member.name === name);
+  return place < 0 || members.length < 2 ? undefined : members[(place + 1) % members.length];
+}
+
+export function silenceOf(board: BoardState): number {
+  return board.settings?.silence ?? DEFAULTS.silence;
+}
+
+export function isSilent(board: BoardState, member: Member, now: number): boolean {
+  return now - Date.parse(member.heard) > silenceOf(board);
+}
+
+/** The role is never vacant while anyone is present: without a coordinator, the longest present member holds it. */
+export function coordinatorOf(board: BoardState): string | undefined {
+  const members = ring(board);
+  return (members.findLast(({ role }) => role === "coordinator") ?? members[0])?.name;
+}
+
+/** The observers who had no hand in the card. Where there is none, any other member who had none stands in. */
+export function verifiersOf(board: BoardState, card: Card): string[] {
+  const others = ring(board).filter(({ name }) => !card.authors.includes(name));
+  const observers = others.filter(({ role }) => role === "observer");
+  return (observers.length > 0 ? observers : others).map(({ name }) => name);
+}
+
+/** Sessions that start closer together than this count as reaching the age limit together. */
+const STAGGER = 30 * 60_000;
+
+/** Advice for a member whose agent session would be stopped at about the same time as another's. */
+export function ageWarning(board: BoardState, name: string): string | undefined {
+  const started = board.members.get(name)?.started ?? Number.NaN;
+  const together = ring(board).filter((member) => Math.abs(member.started - started) < STAGGER);
+  if (together.length < 2) return undefined;
+  const limit = new Date(started + (board.settings?.ageLimit ?? DEFAULTS.ageLimit)).toISOString();
+  return (
+    `${together.map((member) => member.name).join(", ")} would reach the age limit together, at about ${limit}. ` +
+    `Stagger their starts by ${STAGGER / 60_000} minutes or more, so that someone is always left to merge.`
+  );
+}

@@ -1,0 +1,105 @@
+import type { GateResult } from "../../gates/gate.ts";
+import type { Task } from "../../task/types.ts";
+import type { AgentSessionRef, BoardEvent, BoardSettings, CardFolder, CardLine, Proof, Role, Work } from "./events.ts";
+import { refusalError, refuse } from "./refusal.ts";
+
+/** What the log adds up to. Cards and members are replaced on a change, never altered. */
+export interface BoardState {
+  events: BoardEvent[];
+  settings?: BoardSettings;
+  cards: Map<string, Card>;
+  /** Everyone who ever joined. Those who are present stand in the order of the ring. */
+  members: Map<string, Member>;
+  /** What agents have cost, by currency. */
+  spent: Map<string, number>;
+}
+
+export type CardState = "open" | "claimed" | "handed-in" | "verifying" | "verified" | "published" | "merged" | "parked";
+
+export interface Card {
+  id: string;
+  task: Task;
+  /** The cards that must be merged before this one can be claimed. */
+  after: readonly string[];
+  /** Why this card needs no control break. */
+  waiver?: string;
+  state: CardState;
+  owner?: string;
+  verifier?: string;
+  /** Everyone who has handed it in. Later attempts build on earlier ones, so none of them may verify it. */
+  authors: readonly string[];
+  /** Failed attempts since it was added or reopened. */
+  failures: number;
+  /** Why it is parked, or how its last attempt ended. */
+  reason?: string;
+  /** The workspaces that have not been cleaned up, oldest first. */
+  workspaces: readonly CardWorkspace[];
+  /** The name of the workspace in which work goes on. */
+  workspace?: string;
+  /** The latest hand-in, and the targets that earlier ones got merged. */
+  work: readonly CardWork[];
+  unchanged: readonly (CardLine & { reason: string })[];
+}
+
+export interface CardWorkspace {
+  name: string;
+  member: string;
+  folders: readonly CardFolder[];
+  /** What was handed in from it. What comes back unmerged is dropped from the list. */
+  handedIn?: readonly Work[];
+}
+
+export interface CardWork extends Work {
+  proof?: Proof;
+  summary?: string;
+  gates?: GateResult[];
+  /** Its pull request. */
+  url?: string;
+  merged?: boolean;
+}
+
+export interface Member {
+  name: string;
+  /** As it joined. `coordinatorOf` tells who coordinates now. */
+  role: Role;
+  status: "present" | "left" | "evicted";
+  /** The number of the event by which it last joined. */
+  seat: number;
+  /** When its agent session started, or else when it joined. Times are in milliseconds. */
+  started: number;
+  /** The time of its last event, as written there. */
+  heard: string;
+  /** The agent sessions that have joined under this name during its latest stay. */
+  sessions: readonly AgentSessionRef[];
+}
+
+export const DEFAULTS = { silence: 30 * 60_000, ageLimit: 8 * 3_600_000, maxAttempts: 3 } as const;
+
+export function emptyBoard(): BoardState {
+  return { events: [], cards: new Map(), members: new Map(), spent: new Map() };
+}
+
+/** Throws the refusal that a write to an unknown card would get. */
+export function cardOf(board: BoardState, id: string): Card {
+  const card = board.cards.get(id);
+  if (card) return card;
+  throw refusalError(refuse("known-card", `There is no card ${id}.`));
+}
+
+export function isFrozen({ state }: Card): boolean {
+  return state === "handed-in" || state === "verifying" || state === "verified";
+}
+
+/** The targets' commits that have yet to land. */
+export function pendingWork(card: Card): CardWork[] {
+  return card.work.filter(({ merged }) => !merged);
+}
+
+/** The cards that stand between this one and a claim. */
+export function waitsFor(board: BoardState, card: Card): string[] {
+  return card.after.filter((id) => board.cards.get(id)?.state !== "merged");
+}
+
+export function cardsIn(board: BoardState, ...states: CardState[]): Card[] {
+  return [...board.cards.values()].filter(({ state }) => states.includes(state));
+}

@@ -1,0 +1,77 @@
+import * as z from "zod";
+import { EverylineError } from "../../errors.ts";
+import type { RunEvent, RunOptions } from "../../run/options.ts";
+import { parse } from "../../task/parse.ts";
+import type { RepositorySettings, TaskInput } from "../../task/types.ts";
+import type { BoardEvent } from "../board/events.ts";
+import { DEFAULTS } from "../board/state.ts";
+import type { BoardStore } from "../board/store.ts";
+import type { Clock } from "../clock.ts";
+
+/** What `createTask` takes, and the card's place on the board. */
+export type CardInput = TaskInput & {
+  /** The cards that must be merged first. */
+  after?: readonly string[];
+  /** Why no test can show this change, as for documentation. The card then needs no control break. */
+  waiver?: string;
+};
+
+export interface CrewOptions extends Omit<RunOptions, "onEvent"> {
+  board: BoardStore;
+  repositories: readonly RepositorySettings[];
+  /** In any order. Those that the board has already are left as they are, so a resumed call may pass the same list. */
+  cards?: readonly CardInput[];
+  /** Whether verified work is merged, or left as pull requests. There is no default. */
+  delivery: "merge" | "pull-request";
+  /** How many agent sessions may run at once. The default is 2. */
+  workers?: number;
+  /** A card is parked after this many failed attempts. The default is 3. */
+  maxAttempts?: number;
+  /** Agent sessions stop once they have reported this much over the board's whole life, in their own currency. */
+  maxCost?: number;
+  /** The least time between two sessions' starts, in milliseconds. The default is ten seconds. */
+  stagger?: number;
+  /** The first pause after a passing failure, in milliseconds. The default is a minute. */
+  retryDelay?: number;
+  /** How long a member may go unheard, in milliseconds. The default is 30 minutes. */
+  silence?: number;
+  /** Whether to remove merged cards' folders and branches at the end. The default is true. */
+  cleanUp?: boolean;
+  /** Added to each agent's instructions. */
+  instructions?: string;
+  clock?: Clock;
+  /** An error that it throws is ignored. */
+  onEvent?(event: CrewEvent): void;
+}
+
+export type CrewEvent =
+  { type: "recorded"; event: BoardEvent } | { type: "progress"; member: string; card: string; event: RunEvent };
+
+const DAY = 86_400_000;
+const pause = z.number().min(0).max(DAY);
+const schema = z.object({
+  board: z.custom((store) => typeof Object(store).append === "function", "must be a store, such as fileBoard({ dir })"),
+  cards: z.array(z.looseObject({ after: z.array(z.string()).optional(), waiver: z.string().optional() })).optional(),
+  delivery: z.enum(
+    ["merge", "pull-request"],
+    'must be "merge" or "pull-request": choose what becomes of verified work',
+  ),
+  workers: z.int().min(1).max(100).default(2),
+  maxAttempts: z.int().min(1).default(DEFAULTS.maxAttempts),
+  maxCost: z.number().positive().optional(),
+  stagger: pause.default(10_000),
+  retryDelay: pause.default(60_000),
+  silence: pause.positive().default(DEFAULTS.silence),
+  cleanUp: z.boolean().default(true),
+});
+
+export type CrewSettings = CrewOptions &
+  Required<Pick<CrewOptions, "workers" | "maxAttempts" | "stagger" | "retryDelay" | "silence" | "cleanUp">>;
+
+export function readCrewOptions(options: CrewOptions): CrewSettings {
+  const { board, cards, ...settings } = parse(schema, options, "invalid-options", "options");
+  if (settings.delivery === "merge" && !options.host?.mergePullRequest) {
+    throw new EverylineError("invalid-options", 'This git host cannot merge. Choose delivery: "pull-request".');
+  }
+  return { ...options, ...settings };
+}

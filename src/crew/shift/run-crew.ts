@@ -1,0 +1,124 @@
+import { EverylineError, messageOf } from "../../errors.ts";
+import { readyCards } from "../board/duty.ts";
+import type { Role } from "../board/events.ts";
+import { openBoard } from "../board/open-board.ts";
+import { ruleOf } from "../board/refusal.ts";
+import { type BoardState, cardsIn } from "../board/state.ts";
+import { type BoardStore, memoryBoard } from "../board/store.ts";
+import { type MorningReport, morningReport } from "../views/morning-report.ts";
+import { keepWatch } from "../watchdog.ts";
+import { cleanUp } from "../work/clean-up.ts";
+import { followPullRequests } from "../work/pull-requests.ts";
+import { asReason, onCard } from "../work/step.ts";
+import { ROUTINES } from "./members.ts";
+import { COORDINATOR, closeShift, OBSERVER, openShift, readCards, workersOf } from "./open-shift.ts";
+import { type CrewEvent, type CrewOptions, type CrewSettings, readCrewOptions } from "./options.ts";
+import { overBudget, type Shift } from "./shift.ts";
+
+/** How often an idle member looks for what other processes have written, in milliseconds. */
+const POLL = 1000;
+
+/**
+ * Works through a board until no card can move, with one agent session per attempt at a card. It gives the morning
+ * report, also when it is cancelled. After a crash, the same call resumes from the board.
+ */
+export async function runCrew(given: CrewOptions): Promise<MorningReport> {
+  const options = readCrewOptions(given);
+  const cards = readCards(options);
+  // A rehearsal on a copy finds any refusal before the real board has half of the cards.
+  await openShift(openBoard(memoryBoard(await options.board.read()), options), options, cards);
+  await Promise.all([options.agent.check?.(), options.reviewer?.check?.()]);
+
+  const { shift, halt, news } = createShift(options);
+  await openShift(shift.board, options, cards);
+  let fatal: unknown;
+  const stopAll = (error: unknown) => {
+    if (!shift.signal.aborted) fatal = error;
+    halt.abort();
+  };
+
+  await followPublished(shift);
+  const roles = new Map<string, Role>([
+    [COORDINATOR, "coordinator"],
+    [OBSERVER, "observer"],
+  ]);
+  const members = [...roles.keys(), ...workersOf(options)];
+  await Promise.all(members.map((name) => serve(shift, name, roles.get(name) ?? "worker", news).catch(stopAll)));
+
+  // What cannot be removed is litter, and no reason to lose the report.
+  if (options.cleanUp && !shift.signal.aborted) await cleanUp(shift.seat(COORDINATOR, "")).catch(() => {});
+  const why = [...shift.stuck].map(([card, error]) => `${card}: ${error}`).join(" ");
+  const reason = asReason(why || (fatal ? messageOf(fatal) : "The crew was stopped."));
+  await closeShift(shift.board, options, reason).catch((error) => {
+    fatal ??= error;
+  });
+  if (fatal) throw fatal instanceof EverylineError ? fatal : new EverylineError("host-failed", messageOf(fatal));
+  return morningReport(await shift.board.read());
+}
+
+function createShift(options: CrewSettings) {
+  const emit = (event: CrewEvent) => void (async () => options.onEvent?.(event))().catch(() => {});
+  let written = new AbortController();
+  const store: BoardStore = {
+    read: (after) => options.board.read(after),
+    async append(version, event) {
+      if ((await options.board.append(version, event)) === "outrun") return "outrun";
+      emit({ type: "recorded", event });
+      written.abort();
+      written = new AbortController();
+      return "stored";
+    },
+  };
+  const board = openBoard(store, options);
+  const halt = new AbortController();
+  const signal = options.signal ? AbortSignal.any([options.signal, halt.signal]) : halt.signal;
+  const shift: Shift = {
+    board,
+    options,
+    signal,
+    budget: new AbortController(),
+    nextStart: 0,
+    stuck: new Map(),
+    over: false,
+    seat: (member, card) => ({
+      ...options,
+      board,
+      name: member,
+      signal,
+      onEvent: (event) => emit({ type: "progress", member, card, event }),
+    }),
+  };
+  return { shift, halt, news: () => written.signal };
+}
+
+/** `news` aborts at this process's next write, so that its members need not poll for each other. */
+async function serve(shift: Shift, name: string, role: Role, news: () => AbortSignal): Promise<void> {
+  const { board, signal, options } = shift;
+  while (!signal.aborted && !shift.over) {
+    try {
+      const woken = news();
+      await keepWatch(board, name);
+      if (await ROUTINES[role](shift, name, await board.read())) continue;
+      if (isOver(shift, await board.read())) shift.over = true;
+      else await board.clock.sleep(Math.min(POLL, options.silence / 4), woken);
+    } catch (error) {
+      // A machine that was suspended wakes up to find every member silent.
+      if (ruleOf(error) !== "evicted") throw error;
+      await board.record(name, { type: "joined", role });
+    }
+  }
+}
+
+function isOver(shift: Shift, board: BoardState): boolean {
+  const inFlight = cardsIn(board, "claimed", "handed-in", "verifying", "verified");
+  return (
+    inFlight.every(({ id }) => shift.stuck.has(id)) && (overBudget(shift, board) || readyCards(board).length === 0)
+  );
+}
+
+/** Cards that depend on a published one can start once a person has merged it. One that cannot be asked about waits. */
+async function followPublished(shift: Shift): Promise<void> {
+  for (const { id } of cardsIn(await shift.board.read(), "published")) {
+    await onCard(shift.seat(COORDINATOR, id), id, followPullRequests).catch(() => {});
+  }
+}

@@ -1,0 +1,77 @@
+import { columns, head } from "../../text/plain.ts";
+import type { Role } from "../board/events.ts";
+import { coordinatorOf, ring, watchedBy } from "../board/ring.ts";
+import { type BoardState, type Card, type CardState, waitsFor } from "../board/state.ts";
+
+export interface CardRow {
+  id: string;
+  title: string;
+  state: CardState;
+  owner: string | null;
+  verifier: string | null;
+  /** The cards that it depends on and that are not merged yet. */
+  waitsFor: string[];
+  /** Why it is parked, or how its last attempt ended. */
+  reason: string | null;
+  pullRequests: string[];
+}
+
+export interface MemberRow {
+  name: string;
+  role: Role;
+  /** Whether it holds the coordinator's role now, whatever it joined as. */
+  coordinates: boolean;
+  watches: string | null;
+  /** An ISO time. */
+  heard: string;
+}
+
+export interface BoardTable {
+  cards: CardRow[];
+  /** Those who are present, in the ring's order. */
+  members: MemberRow[];
+}
+
+export function cardRow(board: BoardState, card: Card): CardRow {
+  return {
+    id: card.id,
+    title: card.task.title,
+    state: card.state,
+    owner: card.owner ?? null,
+    verifier: card.verifier ?? null,
+    waitsFor: waitsFor(board, card),
+    reason: card.reason ?? null,
+    pullRequests: card.work.flatMap(({ url }) => url ?? []),
+  };
+}
+
+export function boardTable(board: BoardState): BoardTable {
+  const coordinator = coordinatorOf(board);
+  return {
+    cards: Array.from(board.cards.values(), (card) => cardRow(board, card)),
+    members: ring(board).map(({ name, role, heard }) => ({
+      name,
+      role,
+      coordinates: name === coordinator,
+      watches: watchedBy(board, name)?.name ?? null,
+      heard,
+    })),
+  };
+}
+
+export function remarkOn({ state, waitsFor, reason, verifier }: CardRow): string {
+  if (state === "open" && waitsFor.length > 0) return `waits for ${waitsFor.join(", ")}`;
+  if (verifier) return `${state === "verifying" ? "with" : "verified by"} ${verifier}`;
+  return reason ?? "";
+}
+
+export function renderTable({ cards, members }: BoardTable): string {
+  const cardRows = cards.map((c) => [c.id, c.state, c.owner ?? "-", head(c.title, 50), head(remarkOn(c), 60)]);
+  const roleOf = ({ role, coordinates }: MemberRow) =>
+    coordinates && role !== "coordinator" ? `${role}, acting coordinator` : role;
+  const memberRows = members.map((member) => [member.name, roleOf(member), member.watches ?? "-", member.heard]);
+  return [
+    cards.length ? columns([["CARD", "STATE", "OWNER", "TITLE", "NOTE"], ...cardRows]) : "There are no cards.",
+    members.length ? columns([["MEMBER", "ROLE", "WATCHES", "HEARD"], ...memberRows]) : "Nobody is on the shift.",
+  ].join("\n\n");
+}

@@ -1,0 +1,97 @@
+import { messageOf } from "../../errors.ts";
+import type { GitWorkspace } from "../../ports/git-engine.ts";
+import { connect, safeError } from "../../run/connection.ts";
+import { listAll } from "../../run/sight.ts";
+import { applySweep, type SweepStep } from "../../run/sweep.ts";
+import { capture } from "../../workspace/capture.ts";
+import { sameLine } from "../board/events.ts";
+import { refusalError, refuse } from "../board/refusal.ts";
+import type { Card, CardWork, CardWorkspace } from "../board/state.ts";
+import type { Seat } from "./step.ts";
+
+export interface CleanupItem {
+  card: string;
+  kind: "folder" | "branch";
+  /** A folder's path, or a work branch's name. */
+  name: string;
+  /** Why it stays. Without a reason it was removed, or in a dry run would be. */
+  kept?: string;
+}
+
+type Cleaner = Pick<Seat, "board" | "name" | "host" | "git" | "signal">;
+
+/** Removes the folders and work branches of merged cards, and never one that holds anything else. */
+export async function cleanUp(seat: Cleaner, { dryRun = false }: { dryRun?: boolean } = {}): Promise<CleanupItem[]> {
+  const state = await seat.board.read();
+  if (!dryRun && state.members.get(seat.name)?.status === "evicted") {
+    throw refusalError(refuse("evicted", `${seat.name} went silent. Join again to go on.`));
+  }
+  const cards = [...state.cards.values()];
+  const items: CleanupItem[] = [];
+  for (const card of cards) {
+    for (const workspace of card.workspaces) {
+      const kept = card.state === "merged" ? await removeFolders(seat, card, workspace, dryRun) : notMerged(card);
+      items.push(
+        ...workspace.folders.map(({ path }) => ({ card: card.id, kind: "folder" as const, name: path, kept })),
+      );
+    }
+  }
+  return [...items, ...(await removeBranches(seat, cards, dryRun))];
+}
+
+function notMerged({ state }: Card): string {
+  return `Its card is ${state}, not merged.`;
+}
+
+/** Gives the reason to keep them, if there is one. An attempt's folders share a store, so they go or stay together. */
+async function removeFolders(
+  { board, name, git, signal }: Cleaner,
+  card: Card,
+  attempt: CardWorkspace,
+  dryRun: boolean,
+) {
+  const workspace = await git.open(attempt.name, { signal });
+  const kept = await unmergedWork(workspace, attempt).catch((error) => `It cannot be read: ${messageOf(error)}`);
+  if (kept || dryRun) return kept;
+  await workspace.close();
+  await board.record(name, { type: "cleaned", card: card.id, workspace: attempt.name });
+  return undefined;
+}
+
+async function unmergedWork(workspace: GitWorkspace, { folders, handedIn }: CardWorkspace) {
+  for (const folder of folders) {
+    const store = workspace.store(folder.repository);
+    const { tree, problem } = await capture(store, store.folder(folder.directory), folder.baseline);
+    const merged = handedIn?.find((work) => sameLine(work, folder));
+    if (problem) return problem.message;
+    if (tree === (merged?.tree ?? folder.baseline.tree)) continue;
+    return merged ? "It has changes that were made after the hand-in." : "It holds work that was never merged.";
+  }
+  return undefined;
+}
+
+async function removeBranches(seat: Cleaner, cards: readonly Card[], dryRun: boolean): Promise<CleanupItem[]> {
+  const connection = connect(seat);
+  const all = cards.flatMap((card) => card.work.map((work) => ({ ...work, card })));
+  const tips = await listAll(connection, all).catch(async (error) =>
+    Promise.reject(await safeError(connection, error)),
+  );
+  const present = all.filter(({ repository, workBranch }) => tips.get(repository)?.has(workBranch));
+  const stepFor = ({ card, repository, workBranch, commit }: CardWork & { card: Card }): SweepStep => {
+    const keep = (reason: string) => ({ repository, workBranch, action: "keep" as const, reason });
+    if (card.state !== "merged") return keep(notMerged(card));
+    if (tips.get(repository)?.get(workBranch) !== commit) return keep("It has commits that were not in the merge.");
+    return { repository, workBranch, action: "delete", tip: commit };
+  };
+  const steps = present.map(stepFor);
+  const results = dryRun ? steps : await applySweep(steps, seat);
+  return present.map(({ card, workBranch }, i) => {
+    const result = results[i];
+    return {
+      card: card.id,
+      kind: "branch",
+      name: workBranch,
+      kept: result && "reason" in result ? result.reason : undefined,
+    };
+  });
+}

@@ -1,0 +1,82 @@
+import { EverylineError } from "../../errors.ts";
+import type { GitWorkspace } from "../../ports/git-engine.ts";
+import type { PullRequest } from "../../ports/git-host.ts";
+import { lineOf } from "../../run/context.ts";
+import { mayDeliver } from "../board/card-rules.ts";
+import { refusalError } from "../board/refusal.ts";
+import type { CardWork } from "../board/state.ts";
+import { followPullRequests, openPullRequests } from "./pull-requests.ts";
+import { type Setback, stage } from "./stage.ts";
+import { inScratch, onCard, type Seat, type Step } from "./step.ts";
+
+export type MergeResult = { status: "merged" | "published" } | { status: "parked"; reason: string } | Setback;
+
+/** How often a merge starts over because a line moved while its checks ran. */
+const MAX_ROUNDS = 5;
+
+/** Delivers a verified card as the board's settings say. What lands on a line is exactly a tree that has passed. */
+export async function mergeCard(seat: Seat, id: string): Promise<MergeResult> {
+  for (let round = 1; round <= MAX_ROUNDS; round++) {
+    const result = await onCard(seat, id, deliver);
+    if (result !== "outrun") return result;
+  }
+  throw new EverylineError("merge-refused", `The base of ${id} keeps moving. Try again.`, { retryable: true });
+}
+
+async function deliver(step: Step): Promise<MergeResult | "outrun"> {
+  const { seat, card } = step;
+  const board = await seat.board.read();
+  const refusal = mayDeliver(board, card, seat.name);
+  if (refusal) throw refusalError(refusal);
+  const merging = board.settings?.delivery === "merge";
+  const pending = await followPullRequests(step);
+  if ("reason" in pending) return { status: "parked", ...pending };
+
+  return inScratch(step, async (workspace) => {
+    const works = await stage(step, workspace, pending, merging);
+    if ("status" in works) return works;
+    const pullRequests = await openPullRequests(step, workspace, works);
+    for (const [i, work] of works.entries()) {
+      const pullRequest = pullRequests[i] as PullRequest;
+      const delivered = { card: card.id, ...lineOf(work), commit: work.commit, url: pullRequest.url };
+      if (!merging) {
+        await step.record({ type: "published", ...delivered });
+        continue;
+      }
+      await step.check({ type: "merged", ...delivered });
+      if (!(await land(step, work, pullRequest))) return "outrun";
+      // The merge has happened, and is recorded even if it cannot be looked at.
+      const warning = await surprise(step, workspace, work).catch(() => undefined);
+      await step.record({ type: "merged", ...delivered, warning });
+    }
+    return { status: merging || works.length === 0 ? "merged" : "published" };
+  });
+}
+
+/** False where the line or the work branch has moved since the checks. */
+async function land({ run }: Step, work: CardWork, pullRequest: PullRequest): Promise<boolean> {
+  const { host, git, signal } = run;
+  if (!host.mergePullRequest) throw new EverylineError("invalid-options", "This git host cannot merge pull requests.");
+  const unmoved = async () => {
+    const tips = await git.listBranches(await run.remote(work.repository), run);
+    return tips.get(work.branch) === work.base && tips.get(work.workBranch) === work.commit;
+  };
+  // Not every host can pin the base.
+  if (!(await unmoved())) return false;
+  try {
+    await host.mergePullRequest(pullRequest, { headCommit: work.commit, baseCommit: work.base, signal });
+    return true;
+  } catch (error) {
+    if (await unmoved()) throw error;
+    return false;
+  }
+}
+
+/** On a host that cannot pin the base, a push can still slip in between our last look and its merge. */
+async function surprise({ run }: Step, workspace: GitWorkspace, work: CardWork): Promise<string | undefined> {
+  const store = workspace.store(work.repository);
+  const tips = await store.fetch(await run.remote(work.repository), { branches: [work.branch] });
+  const { id, tree, parents } = await store.readCommit(tips.get(work.branch) as string);
+  if (tree === work.tree || !parents.includes(work.commit)) return undefined;
+  return `${work.branch} moved during the merge, so its commit ${id.slice(0, 10)} holds a tree that nobody checked.`;
+}

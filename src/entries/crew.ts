@@ -1,0 +1,41 @@
+export { type Duty, dutyOf } from "../crew/board/duty.ts";
+export type {
+  Action,
+  AgentSessionRef,
+  BoardEvent,
+  BoardSettings,
+  CardFolder,
+  CardLine,
+  CheckedWork,
+  HandedWork,
+  Proof,
+  Role,
+  Work,
+} from "../crew/board/events.ts";
+export { LIMITS as boardLimits } from "../crew/board/limits.ts";
+export { type Board, type Decide, openBoard } from "../crew/board/open-board.ts";
+export { type Refusal, type Rule, ruleOf } from "../crew/board/refusal.ts";
+export { replay } from "../crew/board/replay.ts";
+export { ageWarning, coordinatorOf } from "../crew/board/ring.ts";
+export { refusalOf } from "../crew/board/rules.ts";
+export type { BoardState, Card, CardState, CardWork, CardWorkspace, Member } from "../crew/board/state.ts";
+export { type BoardStore, memoryBoard } from "../crew/board/store.ts";
+export type { Clock } from "../crew/clock.ts";
+export * from "../crew/guard/index.ts";
+export type { CardInput, CrewEvent, CrewOptions } from "../crew/shift/options.ts";
+export { runCrew } from "../crew/shift/run-crew.ts";
+export { type BoardTable, boardTable, type CardRow, type MemberRow } from "../crew/views/cards.ts";
+export { cardHistory, type Entry, journalOf } from "../crew/views/history.ts";
+export {
+  type CardEntry,
+  type MorningReport,
+  morningReport,
+  renderMorningReport,
+} from "../crew/views/morning-report.ts";
+export { keepWatch, type WaitOptions, waitForDuty, whileWatching } from "../crew/watchdog.ts";
+export { type CheckoutResult, checkOutCard } from "../crew/work/check-out.ts";
+export { type CleanupItem, cleanUp } from "../crew/work/clean-up.ts";
+export { handInCard } from "../crew/work/hand-in.ts";
+export { type MergeResult, mergeCard } from "../crew/work/merge.ts";
+export type { Seat } from "../crew/work/step.ts";
+export { type VerifyResult, verifyCard } from "../crew/work/verify.ts";

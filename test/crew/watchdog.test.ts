@@ -1,0 +1,91 @@
+import { ageWarning, boardTable, coordinatorOf, dutyOf, keepWatch, waitForDuty, whileWatching } from "everyline/crew";
+import { expect, test } from "vitest";
+import { added, claimed, crewBoard, HOUR, handedIn, MINUTE } from "./support.ts";
+
+test("each member watches the next, and the ring closes over those who leave", async () => {
+  const { state, attempt } = await crewBoard();
+  const watches = () => boardTable(state).members.map(({ name, watches }) => `${name}>${watches}`);
+  expect(watches()).toEqual(["lead>w1", "w1>w2", "w2>obs", "obs>lead"]);
+  await attempt("w2", { type: "left" });
+  expect(watches()).toEqual(["lead>w1", "w1>obs", "obs>lead"]);
+});
+
+test("only a member's watcher may free it, and only once it is silent", async () => {
+  const { clock, attempt } = await crewBoard();
+  await clock.advance(30 * MINUTE);
+  expect(await attempt("lead", { type: "evicted", member: "w1" })).toBe("ring");
+  await clock.advance(1);
+  expect(await attempt("obs", { type: "evicted", member: "w1" })).toBe("ring");
+  expect(await attempt("lead", { type: "evicted", member: "w1" })).toBe("allowed");
+});
+
+test("a silent member's card is freed with its work kept, and its late writes are refused until it joins", async () => {
+  const { board, clock, attempt, bring, card } = await crewBoard({ lead: "coordinator", w1: "worker" });
+  await bring("claimed");
+  await attempt("w1", { type: "checked-out", card: "a", workspace: "a-1", folders: [] });
+  await clock.advance(HOUR);
+  expect(await keepWatch(board, "lead")).toEqual(["w1"]);
+  expect(card()).toMatchObject({ state: "open", owner: undefined, workspaces: [{ name: "a-1", member: "w1" }] });
+  for (const late of [handedIn("a"), claimed("a"), added("b")]) expect(await attempt("w1", late)).toBe("evicted");
+  await attempt("w1", { type: "joined", role: "worker" });
+  expect(await attempt("w1", handedIn("a"))).toBe("one-owner");
+  expect(await attempt("w1", claimed("a"))).toBe("allowed");
+});
+
+test("the one member left frees all the others in turn, and takes over their roles", async () => {
+  const { board, state, clock, bring } = await crewBoard();
+  await bring("verifying");
+  await clock.advance(HOUR);
+  expect(await keepWatch(board, "w2")).toEqual(["obs", "lead", "w1"]);
+  expect(coordinatorOf(state)).toBe("w2");
+  expect(dutyOf(state, "w2")).toEqual({ type: "verify", card: "a" });
+});
+
+test("a long test run is not silence, but the quiet after it is", async () => {
+  const { board, state, clock, bring } = await crewBoard({ lead: "coordinator", w1: "worker" });
+  await bring("claimed");
+  const running = whileWatching(board, "w1", () => clock.sleep(3 * HOUR));
+  const waiting = waitForDuty(board, "lead", { interval: MINUTE });
+  await clock.advance(3 * HOUR);
+  await running;
+  expect(state.members.get("w1")?.status).toBe("present");
+  await clock.advance(HOUR);
+  expect(await waiting).toEqual({ type: "claim", card: "a" });
+});
+
+test("work is stopped when its member has lost its place", async () => {
+  const { board, clock, attempt } = await crewBoard();
+  const work = async (signal: AbortSignal) => clock.sleep(HOUR, signal).then(() => signal.throwIfAborted());
+  const outcome = whileWatching(board, "w1", work).catch((error) => error.message);
+  await clock.advance(MINUTE);
+  await attempt("w1", { type: "left" });
+  await clock.advance(2 * HOUR);
+  expect(await outcome).toContain("members-only");
+});
+
+test("waiting ends with nothing at its timeout", async () => {
+  const { board, clock } = await crewBoard();
+  const waiting = waitForDuty(board, "obs", { timeout: 5 * MINUTE, interval: MINUTE });
+  await clock.advance(5 * MINUTE);
+  expect(await waiting).toBeUndefined();
+});
+
+test("members are sent home only when no card can move", async () => {
+  const { state, attempt, bring } = await crewBoard();
+  await attempt("lead", added("b", ["a"]));
+  await bring("claimed");
+  expect(dutyOf(state, "w2")).toBeUndefined();
+  await attempt("w1", { type: "parked", card: "a", reason: "It needs a person." });
+  expect(dutyOf(state, "w2")).toEqual({ type: "leave" });
+});
+
+test("joining warns, and no more, when sessions would reach the age limit together", async () => {
+  const { state, clock, attempt } = await crewBoard({ lead: "coordinator" });
+  expect(ageWarning(state, "lead")).toBeUndefined();
+  await clock.advance(HOUR);
+  await attempt("late", { type: "joined", role: "worker" });
+  expect(ageWarning(state, "late")).toBeUndefined();
+  const session = { id: "s", state: "/state", started: "2026-03-01T22:05:00Z" };
+  expect(await attempt("old", { type: "joined", role: "worker", session })).toBe("allowed");
+  expect(ageWarning(state, "old")).toMatch(/^lead, old would reach .* 2026-03-02T06:05.*Stagger/);
+});
