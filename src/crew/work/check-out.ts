@@ -4,10 +4,10 @@ import type { GitWorkspace } from "../../ports/git-engine.ts";
 import { lineOf, type Run } from "../../run/context.ts";
 import type { Outcomes } from "../../run/outcome.ts";
 import { type Prepared, prepare, prepareReading } from "../../run/prepare.ts";
-import { isCommitId } from "../../run/refuse-missing.ts";
 import { type Branches, findPullRequest } from "../../run/sight.ts";
 import { readTrailers } from "../../run/trailers.ts";
 import { closeWorkspaces } from "../../run/workspaces.ts";
+import { isCommitId } from "../../task/names.ts";
 import { type CardFolder, sameLine } from "../board/events.ts";
 import { EARLIER } from "./earlier-attempts.ts";
 import { jobOn } from "./examine.ts";
@@ -114,7 +114,7 @@ async function fetchReferences(run: Run, workspace: GitWorkspace): Promise<Branc
   const branches: Branches = new Map();
   for (const reference of run.plan.references) {
     const { repository, ref } = reference;
-    const request = isCommitId(reference) ? { branches: [], commits: [ref] } : { branches: [ref] };
+    const request = isCommitId(ref) ? { branches: [], commits: [ref] } : { branches: [ref] };
     const tips = await workspace.store(repository).fetch(await run.remote(repository), request);
     branches.set(repository, new Map([...(branches.get(repository) ?? []), ...tips]));
   }
