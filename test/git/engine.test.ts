@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, relative } from "node:path";
@@ -287,14 +288,11 @@ describe.each([{ name: "nativeGit", create: (dir: string) => nativeGit({ dir }) 
       ]);
     });
 
-    test("sees an edit that keeps a file's size and date", async () => {
-      const { at, changed } = await checkedOut({ a: "aaaa", b: "b" });
-      const { atime, mtime } = fs.statSync(at("a"));
-      fs.writeFileSync(at("a"), "bbbb");
-      fs.utimesSync(at("a"), atime, mtime);
-      // Git trusts a file's dates once they lie in an earlier second than its index's.
-      await expect.poll(() => Date.now() - mtime.getTime(), { timeout: 5000 }).toBeGreaterThan(1100);
-      expect(await changed()).toEqual(["M a"]);
+    test("sees an edit that keeps a file's size and date, and a swap of folders that are alike", async () => {
+      const { at, changed } = await checkedOut({ a: "aaaa", "one/x": "1", "two/x": "2" });
+      const script = "cp -p a old; printf bbbb > a; touch -r old a; rm old; mv one old; mv two one; mv old two";
+      execFileSync("sh", ["-ec", script], { cwd: at(".") });
+      expect(await changed()).toEqual(["M a", "M one/x", "M two/x"]);
     });
 
     test("follows ignore rules with their case and negations, and keeps tracked files that they match", async () => {

@@ -1,4 +1,4 @@
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { EverylineError } from "../../../errors.ts";
 import type { CheckoutRequest, GitFolder } from "../../../ports/git-engine.ts";
@@ -22,9 +22,13 @@ export function recordFolder({ root, path }: Place): string {
   return join(root, LAYOUT.records, digest(relative(root, path), 24));
 }
 
+function recordFile(place: Place): string {
+  return join(recordFolder(place), "record.json");
+}
+
 /** `store` is relative to the workspace. */
 export async function readRecord(place: Place): Promise<{ store: string; tree: string } | undefined> {
-  return readFile(join(recordFolder(place), "record.json"), "utf8").then(JSON.parse, ifAbsent(undefined));
+  return readFile(recordFile(place), "utf8").then(JSON.parse, ifAbsent(undefined));
 }
 
 export async function checkOut(repository: Repository, place: Place, request: CheckoutRequest, tree: string) {
@@ -48,8 +52,8 @@ export async function checkOut(repository: Repository, place: Place, request: Ch
   await Promise.all([
     ...Object.entries(dotGitFiles(request, store)).map(([name, text]) => writeFile(join(dotGit, name), text)),
     copyIndex(index, join(dotGit, "index")),
-    writeFile(join(record, "record.json"), JSON.stringify({ store: relative(root, repository.path), tree })),
   ]);
+  await writeFile(recordFile(place), JSON.stringify({ store: relative(root, repository.path), tree }));
 }
 
 export function folderAt(repository: Repository, place: Place): GitFolder {
@@ -59,7 +63,8 @@ export function folderAt(repository: Repository, place: Place): GitFolder {
     const record = await readRecord(place);
     if (!record) throw new EverylineError("git-failed", `Nothing was checked out at ${path}.`);
     if (!(await isRealFolder(path))) throw replaced(path);
-    return { repository, workTree: path, index: join(recordFolder(place), "index"), tree: record.tree };
+    const { mtimeMs: since } = await stat(recordFile(place));
+    return { repository, workTree: path, index: join(recordFolder(place), "index"), tree: record.tree, since };
   }
 
   return {

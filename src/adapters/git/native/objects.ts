@@ -9,6 +9,7 @@ import { failed, joinFields, splitFields } from "./run-git.ts";
 
 const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const NO_OBJECT = "0".repeat(40);
+const MEMORY_LIMIT = 4_000_000;
 
 export type Objects = Omit<GitStore, "fetch" | "push" | "checkout" | "folder"> & {
   readCommits(ids: readonly string[]): Promise<Commit[]>;
@@ -17,11 +18,12 @@ export type Objects = Omit<GitStore, "fetch" | "push" | "checkout" | "folder"> &
 /** Reads and writes the repository's objects. */
 export function objectsOf(repository: Repository): Objects {
   const { git } = repository;
+  const ask = remembering(repository);
   const commits = new Map<string, Commit>();
 
   async function readCommits(ids: readonly string[]): Promise<Commit[]> {
     const unread = ids.filter((id) => !commits.has(id));
-    for (const { id, content } of await catFile(repository, "--batch", "commit", unread)) {
+    for (const { id, content } of await catFile(ask, "--batch", "commit", unread)) {
       commits.set(id, parseCommit(id, content));
     }
     return ids.map((id) => structuredClone(commits.get(id) as Commit));
@@ -30,8 +32,8 @@ export function objectsOf(repository: Repository): Objects {
   return {
     readCommits,
     readCommit: async (id) => (await readCommits([id]))[0] as Commit,
-    readBlobs: async (ids) => (await catFile(repository, "--batch", "blob", ids)).map(({ content }) => content),
-    blobSizes: async (ids) => (await catFile(repository, "--batch-check", "blob", ids)).map(({ size }) => size),
+    readBlobs: async (ids) => (await catFile(ask, "--batch", "blob", ids)).map(({ content }) => content.slice()),
+    blobSizes: async (ids) => (await catFile(ask, "--batch-check", "blob", ids)).map(({ size }) => size),
 
     async writeCommit(commit) {
       const input = formatCommit(commit, new Date());
@@ -51,7 +53,7 @@ export function objectsOf(repository: Repository): Objects {
 
     async compare(from = EMPTY_TREE, to) {
       if (from === to) return [];
-      return parseChanges(await git(["diff-tree", "-r", "-z", "--no-renames", checkId(from), checkId(to), "--"]));
+      return parseChanges(await ask(["diff-tree", "-r", "-z", "--no-renames", checkId(from), checkId(to), "--"]));
     },
 
     async overlay(tree, changes) {
@@ -72,7 +74,7 @@ export function objectsOf(repository: Repository): Objects {
 }
 
 /** Reads git's raw diff format, with `-z`. */
-export function parseChanges(output: Uint8Array): FileChange[] {
+function parseChanges(output: Uint8Array): FileChange[] {
   const fields = splitFields(output);
   const changes: FileChange[] = [];
   for (let i = 0; i < fields.length; i += 2) {
@@ -85,14 +87,28 @@ export function parseChanges(output: Uint8Array): FileChange[] {
   return changes;
 }
 
+/** For questions about objects, which never change. Each gate asks the same ones, and a process costs milliseconds. */
+function remembering({ git }: Repository) {
+  const answers = new Map<string, Buffer>();
+  let size = 0;
+  return async (args: readonly string[], input = ""): Promise<Buffer> => {
+    const key = `${args.join(" ")}\n${input}`;
+    const answer = answers.get(key) ?? (await git(args, { input }));
+    size += answers.has(key) ? 0 : key.length + answer.length;
+    // An object that is missing now may be fetched later.
+    if (size <= MEMORY_LIMIT && !answer.includes(" missing\n")) answers.set(key, answer);
+    return answer;
+  };
+}
+
 async function catFile(
-  repository: Repository,
+  ask: ReturnType<typeof remembering>,
   mode: "--batch" | "--batch-check",
   type: string,
   ids: readonly string[],
 ) {
   if (ids.length === 0) return [];
-  const output = await repository.git(["cat-file", mode, "--buffer"], { input: `${ids.map(checkId).join("\n")}\n` });
+  const output = await ask(["cat-file", mode, "--buffer"], `${ids.map(checkId).join("\n")}\n`);
   let at = 0;
   return ids.map((id) => {
     const start = output.indexOf("\n", at) + 1;
