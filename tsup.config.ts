@@ -6,6 +6,9 @@ const entries = Object.fromEntries(
   readdirSync("src/entries").map((file) => [file.replace(/\.ts$/, ""), `src/entries/${file}`]),
 );
 
+// Not exported. They put the planner and the run in files of their own, which a bundler can then leave out whole.
+const parts = Object.fromEntries(["task", "plan", "run"].map((name) => [`parts/${name}`, `src/${name}/index.ts`]));
+
 /** secretlint imports from Node, which breaks a browser bundle even behind `import()`. It ships as a portable chunk. */
 async function portableSecretlint(path: string) {
   const { outputFiles, metafile } = await build({
@@ -33,7 +36,7 @@ async function portableSecretlint(path: string) {
 }
 
 export default defineConfig({
-  entry: { ...entries, cli: "src/cli/main.ts" },
+  entry: { ...entries, ...parts, cli: "src/cli/main.ts" },
   dts: { entry: entries },
   format: "esm",
   target: "es2023",

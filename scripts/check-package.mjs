@@ -12,7 +12,14 @@ execSync(`npx attw --profile esm-only --quiet .out/${filename}`, { stdio: "inher
 
 // esbuild refuses an import from Node in a browser bundle.
 const bundle = (contents) =>
-  build({ stdin: { contents, resolveDir: "dist" }, bundle: true, minify: true, format: "esm", write: false });
+  build({
+    stdin: { contents, resolveDir: "dist" },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    write: false,
+    logLevel: "error",
+  });
 
 for (const entry of ["index", "github", "gitlab", "gitea", "isomorphic", "crew", "testing"]) {
   await bundle(`export * from "./${entry}.js"`);

@@ -10,18 +10,18 @@ export async function withDeadline<T>(
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   parent?.throwIfAborted();
-  const controller = new AbortController();
-  const { signal } = controller;
-  const cancel = () => controller.abort(parent?.reason);
-  const timer = setTimeout(() => controller.abort(new TimedOut(`timed out after ${ms / 1000} s`)), ms);
-  parent?.addEventListener("abort", cancel);
+  const timeout = new AbortController();
+  const signal = AbortSignal.any(parent ? [parent, timeout.signal] : [timeout.signal]);
+  const timer = setTimeout(() => timeout.abort(new TimedOut(`timed out after ${ms / 1000} s`)), ms);
+  let stop = () => {};
   try {
     return await new Promise<T>((resolve, reject) => {
-      signal.addEventListener("abort", () => reject(signal.reason));
+      stop = () => reject(signal.reason);
+      signal.addEventListener("abort", stop);
       Promise.resolve(work(signal)).then(resolve, reject);
     });
   } finally {
     clearTimeout(timer);
-    parent?.removeEventListener("abort", cancel);
+    signal.removeEventListener("abort", stop);
   }
 }

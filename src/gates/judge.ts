@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { withDeadline } from "../deadline.ts";
 import { messageOf } from "../errors.ts";
 import { head, oneLine, printable, tail } from "../text/plain.ts";
 import { controlBreak } from "./control-break.ts";
@@ -94,18 +95,20 @@ export async function withVerdict(
 const statusSchema = z.enum(["passed", "failed", "inconclusive", "not-run"]);
 const verdictSchema = z.looseObject({ status: statusSchema, summary: z.string() });
 
-/** A host's gate sees only the public context, and one that throws or gives no verdict has failed. */
-export function hostGate(gate: Gate): TrialGate {
+/** A host's gate sees only the public context, and one that throws, hangs or gives no verdict has failed. */
+export function hostGate(gate: Gate, timeout: number): TrialGate {
   return {
     name: gate.name,
     async check({ task, target, changes, read, run, signal }) {
       try {
-        const verdict = await gate.check({ task, target, changes, read, run, signal });
+        const verdict = await withDeadline(timeout, signal, (signal) =>
+          gate.check({ task, target, changes, read, run, signal }),
+        );
         if (verdictSchema.safeParse(verdict).success) return verdict;
         return { status: "failed", summary: `The ${gate.name} gate gave no status and summary.` };
       } catch (error) {
         signal.throwIfAborted();
-        return { status: "failed", summary: `The ${gate.name} gate threw: ${messageOf(error)}` };
+        return { status: "failed", summary: `The ${gate.name} gate gave no verdict: ${messageOf(error)}` };
       }
     },
   };

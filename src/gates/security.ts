@@ -44,10 +44,11 @@ export async function security(trial: Trial): Promise<Verdict> {
     const code = findings.find(([, lines]) => lines.length)?.[0];
     return { status: "failed", code, summary, detail: rest.slice(0, 50).join("\n") };
   }
-  const ci = changes.some(({ path }) => definesCi(path)) ? " It changes CI, which this repository allows." : "";
+  const clean = "Adds no secrets, unsafe links or oversized files";
+  const ci = changes.some(({ path }) => definesCi(path));
   return {
     status: "passed",
-    summary: `No new secrets, ${ci ? "" : "CI changes, "}unsafe links or oversized files.${ci}`,
+    summary: `${clean}${ci ? ". Changes CI, as this repository allows." : ", and leaves CI alone."}`,
   };
 }
 

@@ -13,10 +13,13 @@ import { recheck } from "./recheck.ts";
 import type { Report } from "./report.ts";
 import { createdFrom, type Survey } from "./survey.ts";
 
-/** Takes every target that is not in `known` from what the remote holds to an outcome. */
-export async function attempt(run: Run, workspace: GitWorkspace, known: Outcomes) {
+/**
+ * Takes each target that has no outcome yet, or was outrun, from what the remote holds to an outcome. If it throws,
+ * `record` is as it was. Gives the agent's cost.
+ */
+export async function attempt(run: Run, workspace: GitWorkspace, record: Outcomes): Promise<Report["cost"]> {
   const outcomes: Outcomes = new Map();
-  const survey = await locate(run, workspace, known);
+  const survey = await locate(run, workspace, new Map([...record].filter(([, { outrun }]) => !outrun)));
   const { jobs, releases } = await sort(run, workspace, survey, outcomes);
 
   const prepared = await prepare(run, jobs, outcomes);
@@ -39,8 +42,9 @@ export async function attempt(run: Run, workspace: GitWorkspace, known: Outcomes
     outcomes,
   );
 
-  annotate(outcomes, survey, desks);
-  return { outcomes, cost };
+  annotate(outcomes, survey, desks, record);
+  for (const entry of outcomes) record.set(...entry);
+  return cost;
 }
 
 /** Sorts the targets into those that are finished, those that only lack a pull request, and jobs for the agent. */
@@ -75,14 +79,16 @@ function releaseOf(desk: Desk): Release {
 }
 
 /** Adds what holds however a target ended: the line that it created, and for a failure, what is left of its work. */
-function annotate(outcomes: Outcomes, { positions }: Survey, desks: Desk[]): void {
+function annotate(outcomes: Outcomes, { positions }: Survey, desks: Desk[], earlier: Outcomes): void {
   for (const position of positions) {
     const outcome = outcomes.get(position.target.directory);
     const source = createdFrom(position);
     if (outcome && source) outcome.createdFrom = source;
     if (outcome?.status !== "failed") continue;
     const desk = desks.find(({ job }) => job.target === position.target);
-    if (desk) outcome.keptAt = desk.folder.path;
+    const before = earlier.get(position.target.directory);
+    const kept = desk?.folder.path ?? (before?.status === "failed" ? before.keptAt : undefined);
+    if (kept) outcome.keptAt ??= kept;
     if (position.pullRequest && outcome.error.code !== "work-branch-taken")
       outcome.pullRequest ??= position.pullRequest;
   }

@@ -40,8 +40,10 @@ export async function converse(
   const author = createSession(run, agent, place);
   const room: Room = { run, desks, author, reviewer: reviewer ? createSession(run, reviewer, place) : author };
   let cost: Report["cost"];
+  let implemented = false;
   try {
     await work(room, { kind: "implement", prompt }, desks);
+    implemented = true;
     for (let round = 0; ; round++) {
       await judgeAll(room);
       const failing = inState(room, "failing");
@@ -53,7 +55,7 @@ export async function converse(
       await work(room, { kind: "repair", prompt: repairPrompt(failures) }, failing);
     }
   } catch (thrown) {
-    if (thrown instanceof EverylineError && thrown.code === "agent-missing") throw thrown;
+    if (!implemented && thrown instanceof EverylineError && thrown.code === "agent-missing") throw thrown;
     // What had passed was captured before the crash, so it is still sound.
     const error = await targetError(run, "agent-failed", thrown);
     for (const desk of desks) if (stateOf(desk) !== "passed") desk.error ??= error;

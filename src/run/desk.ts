@@ -50,7 +50,7 @@ export async function judgeDesk(run: Run, desk: Desk): Promise<void> {
 }
 
 export function gatesAfterSecurity(run: Run) {
-  return [...commandGates, ...(run.options.gates ?? []).map(hostGate)];
+  return [...commandGates, ...(run.options.gates ?? []).map((gate) => hostGate(gate, run.options.timeouts.turn))];
 }
 
 export function announce(run: Run, job: Job) {

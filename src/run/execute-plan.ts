@@ -6,7 +6,7 @@ import { conclude, proveUntouched } from "./conclude.ts";
 import { safeError } from "./connection.ts";
 import { createRun } from "./context.ts";
 import type { RunOptions } from "./options.ts";
-import type { Outcomes } from "./outcome.ts";
+import { errorOf, type Outcomes, outrunIn } from "./outcome.ts";
 import { refresh } from "./refresh.ts";
 import type { Report } from "./report.ts";
 import { addCosts } from "./session.ts";
@@ -25,21 +25,16 @@ export async function executePlan(plan: Plan, options: RunOptions): Promise<Repo
   const workspaces: GitWorkspace[] = [];
   let cost: Report["cost"];
   try {
-    for (let n = 1; n <= MAX_ATTEMPTS && (n === 1 || [...outcomes.values()].some(({ outrun }) => outrun)); n++) {
+    do {
       const workspace = await openWorkspace(run, run.plan.task.id);
       workspaces.push(workspace);
-      const result = await attempt(run, workspace, new Map([...outcomes].filter(([, { outrun }]) => !outrun)));
-      for (const [directory, outcome] of result.outcomes) {
-        const earlier = outcomes.get(directory);
-        if (outcome.status === "failed" && earlier?.status === "failed" && earlier.keptAt)
-          outcome.keptAt ??= earlier.keptAt;
-        outcomes.set(directory, outcome);
-      }
-      cost = addCosts(cost, result.cost);
-    }
-  } catch (error) {
+      cost = addCosts(cost, await attempt(run, workspace, outcomes));
+    } while (outrunIn(outcomes).length > 0 && workspaces.length < MAX_ATTEMPTS);
+  } catch (thrown) {
+    const error = await safeError(run, thrown);
+    if (outcomes.size === 0) throw error;
     // A second look that fails must not hide the first one's pull requests.
-    if (outcomes.size === 0) throw await safeError(run, error);
+    for (const outcome of outrunIn(outcomes)) outcome.error = errorOf(error.code, error);
   } finally {
     await closeWorkspaces(workspaces, outcomes);
   }

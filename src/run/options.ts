@@ -20,7 +20,7 @@ export interface RunOptions {
   repairRounds?: number;
   /** How many targets may run commands at once. The default is 1, since lines often share an installed environment. */
   concurrency?: number;
-  /** In milliseconds. The defaults are an hour for a turn of the agent and 30 minutes for a command. */
+  /** In milliseconds. The defaults are an hour for an agent's turn or a host's gate, and 30 minutes for a command. */
   timeouts?: { turn?: number; command?: number };
   author?: Author;
   /** Adds the author's `Signed-off-by` to each commit. */

@@ -1,3 +1,4 @@
+import type { EverylineError } from "../errors.ts";
 import type { PullRequest } from "../ports/git-host.ts";
 import { type Connection, safeError } from "./connection.ts";
 import type { TargetCode, TargetError, TargetOutcome, TargetReport } from "./report.ts";
@@ -22,8 +23,15 @@ export function failed(code: TargetCode, message: string, pullRequest?: PullRequ
 
 /** One target's error from something that was thrown while doing the step that `code` names. */
 export async function targetError(connection: Connection, code: TargetCode, thrown: unknown): Promise<TargetError> {
-  const error = await safeError(connection, thrown);
-  return { code: error.code === "cancelled" ? error.code : code, message: error.message, retryable: error.retryable };
+  return errorOf(code, await safeError(connection, thrown));
+}
+
+export function errorOf(code: TargetCode, { code: cause, message, retryable }: EverylineError): TargetError {
+  return { code: cause === "cancelled" ? cause : code, message, retryable };
+}
+
+export function outrunIn(outcomes: Outcomes) {
+  return [...outcomes.values()].flatMap((outcome) => (outcome.status === "failed" && outcome.outrun ? outcome : []));
 }
 
 export async function crashed(connection: Connection, code: TargetCode, thrown: unknown): Promise<Outcome> {

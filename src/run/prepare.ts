@@ -3,11 +3,11 @@ import { transcript } from "../gates/command.ts";
 import type { Observation } from "../gates/lab.ts";
 import { BOTH_WAYS } from "../gates/reproduce.ts";
 import type { GitFolder, GitWorkspace } from "../ports/git-engine.ts";
+import { isCommitId } from "../task/names.ts";
 import { type Baseline, baselineAfterSetup, cleanBaseline } from "../workspace/capture.ts";
 import { IO_CONCURRENCY, lineOf, type Run } from "./context.ts";
 import type { Job } from "./job.ts";
 import { crashed, failed, type Outcome, type Outcomes } from "./outcome.ts";
-import { isCommitId } from "./refuse-missing.ts";
 import type { Survey } from "./survey.ts";
 
 /** A job whose folder is ready for the agent. */
@@ -60,9 +60,7 @@ async function setUp(run: Run, item: Prepared): Promise<Outcome | undefined> {
   const setup = target.checks.setup && (await run.command(target.checks.setup, path, target));
   if (setup && setup.outcome !== "passed") {
     const message = `The setup command failed before the agent started (${setup.ending}).\n${transcript(setup)}`;
-    // Setup mostly downloads, and here nothing of the agent's is to blame.
-    const { error, ...outcome } = failed("setup-failed", message, pullRequest);
-    return { ...outcome, error: { ...error, retryable: setup.outcome === "failed" }, keptAt: path };
+    return { ...failed("setup-failed", message, pullRequest), keptAt: path };
   }
   if (!task.reproduce) return undefined;
 
@@ -82,7 +80,7 @@ export async function prepareReading(run: Run, workspace: GitWorkspace, { positi
   const folders = [
     ...run.plan.references.map((reference) => ({
       ...reference,
-      commit: isCommitId(reference) ? reference.ref.toLowerCase() : tipOf(reference.repository, reference.ref),
+      commit: isCommitId(reference.ref) ? reference.ref.toLowerCase() : tipOf(reference.repository, reference.ref),
     })),
     ...positions.flatMap(({ target, standing }) => {
       if (standing.action === "implement" || standing.action === "revise") return [];

@@ -1,11 +1,8 @@
 import { EverylineError, type Issue } from "../errors.ts";
-import type { Plan, PlanReference } from "../plan/types.ts";
+import type { Plan } from "../plan/types.ts";
+import { isCommitId } from "../task/names.ts";
 import type { Branches } from "./sight.ts";
 import type { Sighting } from "./standing.ts";
-
-export function isCommitId({ ref }: PlanReference): boolean {
-  return /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/i.test(ref);
-}
 
 /** Throws one error that names every branch that the unsettled targets need and the remotes lack. */
 export function refuseMissing(plan: Plan, unsettled: readonly Sighting[], branches: Branches): void {
@@ -23,7 +20,7 @@ export function refuseMissing(plan: Plan, unsettled: readonly Sighting[], branch
   }
   for (const [i, reference] of plan.references.entries()) {
     const { repository, ref, optional } = reference;
-    if (optional || isCommitId(reference) || branches.get(repository)?.has(ref)) continue;
+    if (optional || isCommitId(ref) || branches.get(repository)?.has(ref)) continue;
     missing.push({ path: ["references", i, "ref"], message: `The reference ${ref} is not in ${repository}.` });
   }
 

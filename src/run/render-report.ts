@@ -46,8 +46,9 @@ function notesOf(target: TargetReport): string[] {
 function evidenceOf({ gates }: TargetReport): string[] {
   return gates.flatMap(({ gate, status, summary, runs = [] }) => [
     oneLine(`${gate}: ${status.replace("-", " ")}. ${summary}`),
-    ...runs.map(
-      (run) => `  ${oneLine(`${head(run.command, 200)} on the ${run.on}: ${run.ending}. ${head(lastLine(run), 200)}`)}`,
-    ),
+    ...runs.flatMap((run, i) => [
+      ...(run.command === runs[i - 1]?.command ? [] : [`  $ ${head(oneLine(run.command), 200)}`]),
+      `    ${oneLine(`on the ${run.on}: ${run.ending}. ${head(lastLine(run), 200)}`)}`,
+    ]),
   ]);
 }

@@ -2,9 +2,10 @@ import pMap from "p-map";
 import { EverylineError } from "../errors.ts";
 import type { PlanTarget } from "../plan/types.ts";
 import type { GitWorkspace } from "../ports/git-engine.ts";
+import { isCommitId } from "../task/names.ts";
 import { IO_CONCURRENCY, type Run } from "./context.ts";
 import { crashed, type Outcome } from "./outcome.ts";
-import { isCommitId, refuseMissing } from "./refuse-missing.ts";
+import { refuseMissing } from "./refuse-missing.ts";
 import { type Branches, listAll, readHistory, refuseEmpty, sight, tipsOf } from "./sight.ts";
 import { decide, type Sighting, type Standing, settled } from "./standing.ts";
 
@@ -62,7 +63,7 @@ async function fetchAll(run: Run, workspace: GitWorkspace, listed: Branches, uns
       ...references.map(({ ref }) => ref),
     ];
     const branches = [...new Set(names)].filter((name): name is string => name !== undefined && tips.has(name));
-    const commits = references.filter(isCommitId).map(({ ref }) => ref.toLowerCase());
+    const commits = references.flatMap(({ ref }) => (isCommitId(ref) ? ref.toLowerCase() : []));
     if (branches.length + commits.length === 0) return [repository, new Map<string, string>()] as const;
 
     run.emit({ type: "fetching", repository });

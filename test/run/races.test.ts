@@ -105,3 +105,12 @@ test("an attempt that failed on a line keeps the link to another attempt's pull 
   });
   expect(pull("2.x").body).toContain(pull("1.x").url);
 });
+
+test("a second look that fails hides none of the first one's pull requests", async () => {
+  const { run, origin } = project({ "1.x": old, "2.x": buggy });
+  const git = aroundPush(async ({ branch }, push) => {
+    if (branch === work) origin.git("branch", "-m", "2.x", work);
+    return push();
+  });
+  expect(results(await run(fix, { git }))).toEqual({ "1.x": "opened", "2.x": "branch-missing" });
+});

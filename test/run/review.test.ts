@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { EverylineError } from "everyline";
 import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
 import {
@@ -87,6 +89,12 @@ test("a host's gate reads the change, runs commands on it, and sends the agent b
   await run(agent, { gates: [changelog] });
   expect(agent.turns[1].prompt).toContain("Add one to CHANGES.");
   expect(pull("2.x").body).toContain("| changelog | ✅ passed | 1 line: Fixed max |");
+});
+
+test("a reviewer that is missing costs none of the agent's work", async () => {
+  const reviewer = { start: () => Promise.reject(new EverylineError("agent-missing", "No such program.")) };
+  const [target] = (await project({ "2.x": buggy }).run(fix, { reviewer })).targets;
+  expect([target.error.code, existsSync(target.keptAt)]).toEqual(["agent-failed", true]);
 });
 
 test("a host's gate fails when it throws or gives no verdict, and cannot pose as a built-in one", async () => {
