@@ -7,9 +7,20 @@ export function isBlank(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === "string" && value.trim() === "");
 }
 
+function trimmed(value: unknown): unknown {
+  return typeof value === "string" ? value.trim() : value;
+}
+
+/** A form sends numbers and switches as text. */
+export function fromText<T extends z.ZodType>(schema: T) {
+  const read = (value: unknown) =>
+    typeof value === "string" && /^(?:true|false|[1-9]\d*)$/.test(value) ? JSON.parse(value) : value;
+  return z.preprocess(read, schema);
+}
+
 /** Null and blank mean "not set". */
 export function optional<T extends z.ZodType>(schema: T) {
-  return z.preprocess((value) => (isBlank(value) ? undefined : value), schema.optional()).optional();
+  return z.preprocess((value) => (isBlank(value) ? undefined : trimmed(value)), schema.optional()).optional();
 }
 
 /** An object in which a misspelt key is an error. */
@@ -24,12 +35,9 @@ export function fields<T extends z.ZodRawShape>(shape: T) {
 }
 
 export function list<T extends z.ZodType>(entry: T, max: number, min = 0) {
-  const prepare = (value: unknown) => {
-    if (!Array.isArray(value)) return value;
-    // A split text box ends in blanks. One entry past the limit is enough to refuse the rest unread.
-    const end = value.findLastIndex((item) => !isBlank(item)) + 1;
-    return value.slice(0, Math.min(end, max + 1));
-  };
+  // A text box that is split into lines ends in blanks.
+  const prepare = (value: unknown) =>
+    Array.isArray(value) ? value.slice(0, value.findLastIndex((item) => !isBlank(item)) + 1) : value;
   const array = z.array(entry, "must be a list").max(max, `must have at most ${max} entries`);
   return z.preprocess(prepare, min > 0 ? array.min(min, "must not be empty") : array);
 }
@@ -54,7 +62,7 @@ export function text(maxBytes: number) {
 
 export const command = text(LIMITS.command).trim();
 
-export const flag = z.boolean("must be true or false");
+export const flag = fromText(z.boolean("must be true or false"));
 
 export const phrase = anyText
   .trim()

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { checkBranchName } from "../branches/check-name.ts";
 import type { Issue } from "../errors.ts";
-import { command, fields, flag, list, optional, phrase } from "./fields.ts";
+import { command, fields, flag, fromText, list, optional, phrase } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { branchName, repositoryId } from "./names.ts";
 import { parse, refuseIfAny } from "./parse.ts";
@@ -12,7 +12,7 @@ export const checksSchema = fields({
   verify: optional(command).describe("A shell command that exits with 0 when the line is healthy."),
 });
 
-const count = z.int("must be a whole number").positive("must be above 0");
+const count = fromText(z.int("must be a whole number").positive("must be above 0"));
 
 const testPath = phrase
   // A folder, written as in a .gitignore, would otherwise match no file.

@@ -19,7 +19,7 @@ function samples(pieces: string[], numRuns: number): string[] {
   return [...new Set(fc.sample(name, { seed: 412, numRuns }))];
 }
 
-const SAFE = ["v", "Z", "1", "_", "-", "+", ".", "/", ".lock"];
+const SAFE = ["v", "Z", "1", "_", "-", "+", ".", "/", ".lock", "v..v"];
 
 test.each(["main", "2.x", "release/1.4", "REL_16_STABLE", "c++/20", "20240116", "cafe", "HEADS", "x".repeat(200)])(
   "accepts %s",

@@ -73,6 +73,11 @@ describe("settings", () => {
     expect(planned({ ...blanks, maintainedBranches: null, testPaths: [""] })).toStrictEqual(planned({}));
   });
 
+  test("numbers and switches may come as text, as a form sends them", () => {
+    const typed = { allowCiChanges: "false", requireProof: "true", maxChangedFiles: " 20", newTasks: "default " };
+    expect(planned(typed)).toStrictEqual(planned({ requireProof: true, maxChangedFiles: 20 }));
+  });
+
   test.each([
     [{ maintainedBranches: ["3.9", 3.1] }, "maintainedBranches.1"],
     [{ maintainedBranches: "1.x, 2.x" }, "maintainedBranches"],
@@ -83,7 +88,7 @@ describe("settings", () => {
     [{ branchChecks: [{ "1.x": {} }] }, "branchChecks"],
     [{ testPaths: ["test/**", "!test/fixtures/**"] }, "testPaths.1"],
     [{ newTasks: "all" }, "newTasks"],
-    [{ allowCiChanges: "false" }, "allowCiChanges"],
+    [{ allowCiChanges: "no" }, "allowCiChanges"],
     [{ maxChangedFiles: 0 }, "maxChangedFiles"],
   ])("%j is refused", (settings, path) => {
     expect(refusal(() => planned(settings))).toMatchObject({ code: "invalid-settings", paths: [`0.${path}`] });
