@@ -1,0 +1,102 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { startGitServer } from "../test/support/git-server.ts";
+import { env, git } from "./git.ts";
+import { type Origin, scratch } from "./origin.ts";
+
+/** One way to get the fix onto every line: a script in bench/runs, and its options. */
+export interface Way {
+  name: string;
+  script: "everyline" | "clones" | "plain-isomorphic" | "floor";
+  origin: Origin;
+  options?: object;
+  /** For a way so slow that fewer rounds must do. */
+  rounds?: number;
+}
+
+export interface Sample {
+  seconds: number;
+  /** Seconds of processor time, the server's too. Unlike `seconds`, it hardly depends on what else is running. */
+  cpu: number;
+  /** The Node process's peak resident size, in bytes. */
+  memory: number;
+  /** The bodies of all requests, in bytes. */
+  uploaded: number;
+}
+
+// One for all runs, since the cache knows a repository by its URL.
+const server = await startGitServer(scratch);
+
+/** Runs a way once in a process of its own, and checks that it did the whole job. */
+export async function measure({ name, script, origin, options }: Way): Promise<Sample> {
+  server.requests.length = 0;
+  const dir = mkdtempSync(join(scratch, "work-"));
+  const before = refsOf(origin);
+  try {
+    const url = `${server.url}/${basename(origin.path)}`;
+    const job = { ...origin, ...options, url, dir, fix: `// ${randomUUID()}\n` };
+    const file = fileURLToPath(new URL(`runs/${script}.mjs`, import.meta.url));
+    const cpuBefore = childrenCpu();
+    const { stdout } = await promisify(execFile)(process.execPath, [file, JSON.stringify(job)], { env });
+    const { startup, ...sample } = JSON.parse(stdout);
+    const cpu = childrenCpu() - cpuBefore - startup;
+    if (readdirSync(dir).length > 0) throw new Error(`${name} left its folders behind.`);
+    const pushed = [...refsOf(origin).keys()].filter((ref) => !before.has(ref));
+    const isFix = (ref: string) => git(origin.path, "show", "--format=", ref).includes(`+${job.fix.trim()}`);
+    if (script !== "floor" && pushed.filter(isFix).length !== origin.lines.length) {
+      throw new Error(`${name} did not push the fix for every line.`);
+    }
+    return { ...sample, cpu, uploaded: server.requests.reduce((sum, { uploaded }) => sum + uploaded, 0) };
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+    for (const [ref, id] of refsOf(origin)) {
+      if (before.get(ref) !== id)
+        git(origin.path, "update-ref", ...(before.has(ref) ? [ref, before.get(ref)] : ["-d", ref]));
+    }
+  }
+}
+
+/** Of all processes that have ended under this one. Only Linux tells. */
+function childrenCpu(): number {
+  if (process.platform !== "linux") return Number.NaN;
+  const [user, system] = readFileSync("/proc/self/stat", "utf8")
+    .replace(/^.*\) /, "")
+    .split(" ")
+    .slice(13, 15);
+  return (Number(user) + Number(system)) / 100;
+}
+
+function refsOf({ path }: Origin): Map<string, string> {
+  const refs = git(path, "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads");
+  return new Map(refs.split("\n").map((line) => line.split(" ") as [string, string]));
+}
+
+/** Takes turns, from another start in each round, so that a busy spell falls on all ways alike. Gives medians. */
+export async function interleave(ways: Way[], rounds: number) {
+  const samples = ways.map((): Sample[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const i of ways.map((_, turn) => (turn + round) % ways.length)) {
+      if (round < (ways[i].rounds ?? rounds)) samples[i].push(await measure(ways[i]));
+    }
+  }
+  return samples.map((taken, i) => {
+    const times = taken.map(({ seconds }) => seconds);
+    return {
+      name: ways[i].name,
+      seconds: median(times),
+      range: `${Math.min(...times).toFixed(2)}-${Math.max(...times).toFixed(2)}`,
+      cpu: median(taken.map(({ cpu }) => cpu)),
+      rounds: taken.length,
+      memory: median(taken.map(({ memory }) => memory)),
+    };
+  });
+}
+
+function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}

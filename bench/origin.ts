@@ -1,0 +1,62 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { generate } from "./generate.ts";
+import { git } from "./git.ts";
+
+export interface Settings {
+  repository?: string;
+  lines?: string[];
+  rounds?: number;
+}
+
+/** The bare repository that a section measures on. It is always the benchmark's own, since runs push to it. */
+export interface Origin {
+  path: string;
+  /** Each line, with the file that the fix adds a line to. */
+  lines: { branch: string; file: string }[];
+}
+
+export const scratch = mkdtempSync(join(tmpdir(), "everyline-bench-"));
+process.once("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
+
+const prepared = new Map<string | number, Origin>();
+
+export async function prepareOrigin({ repository, lines }: Settings, count = 5): Promise<Origin> {
+  const key = repository ?? count;
+  if (!prepared.has(key)) {
+    const path = join(scratch, `origin-${prepared.size}.git`);
+    const branches = repository ? copy(repository, path, lines) : await generate(path, count);
+    // As a git host keeps it: one pack with a bitmap, and no housekeeping during a push.
+    git(path, "repack", "-a", "-d", "--write-bitmap-index", ...(repository ? [] : ["-f"]));
+    git(path, "config", "receive.autoGc", "false");
+    prepared.set(key, describe(path, branches));
+  }
+  return prepared.get(key);
+}
+
+function copy(repository: string, path: string, lines: string[] | undefined): string[] {
+  // npm runs scripts from the package's folder, and says where the user was.
+  const local = resolve(process.env.INIT_CWD ?? ".", repository);
+  execFileSync("git", ["clone", "--quiet", "--bare", "--", existsSync(local) ? local : repository, path]);
+  const all = git(path, "for-each-ref", "--sort=-committerdate", "--format=%(refname:strip=2)", "refs/heads").split(
+    "\n",
+  );
+  const missing = lines?.filter((line) => !all.includes(line)) ?? [];
+  if (missing.length > 0) throw new Error(`${repository} has no branch ${missing.join(", ")}.`);
+  return lines ?? all.slice(0, 5);
+}
+
+function describe(path: string, branches: string[]): Origin {
+  const trees = branches.map((branch) =>
+    [...git(path, "ls-tree", "-r", "-l", `refs/heads/${branch}`).matchAll(/^100644 blob (\w+) +(\d+)\t([^"].*)$/gm)]
+      .map(([, id, size, file]) => ({ id, size: Number(size), file }))
+      .sort((a, b) => a.size - b.size),
+  );
+  const all = trees.flat();
+  const megabytes = Math.round(all.reduce((sum, { size }) => sum + size, 0) / 1e6);
+  const distinct = new Set(all.map(({ id }) => id)).size;
+  console.log(`${branches.length} lines with ${all.length} plain files, ${distinct} distinct, ${megabytes} MB in all`);
+  return { path, lines: branches.map((branch, i) => ({ branch, file: trees[i][trees[i].length >> 1].file })) };
+}

@@ -1,0 +1,20 @@
+import { interleave } from "./measure.ts";
+import { prepareOrigin, type Settings } from "./origin.ts";
+import { printTargets, printTimes } from "./tables.ts";
+
+/** Always on generated repositories, since few real ones have 50 lines. */
+export async function run({ rounds = 3 }: Settings): Promise<void> {
+  const results = await interleave(
+    [
+      { name: "nativeGit, 5 lines", script: "everyline", origin: await prepareOrigin({}, 5) },
+      { name: "nativeGit, 50 lines", script: "everyline", origin: await prepareOrigin({}, 50) },
+    ],
+    rounds,
+  );
+  const [few, many] = results;
+  printTimes(results);
+  printTargets([
+    ["50 lines against 5, time", many.seconds / few.seconds, 10],
+    ["50 lines against 5, memory", many.memory / few.memory, 2],
+  ]);
+}

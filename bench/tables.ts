@@ -1,0 +1,28 @@
+import { columns } from "../src/text/plain.ts";
+import type { interleave } from "./measure.ts";
+
+type Result = Awaited<ReturnType<typeof interleave>>[number];
+
+/** Each way's median, and its ratio to the first. */
+export function printTimes(results: Result[]): void {
+  const rows = results.map(({ name, seconds, range, rounds, cpu, memory }) => [
+    name,
+    (seconds / results[0].seconds).toFixed(2),
+    seconds.toFixed(2),
+    range,
+    String(rounds),
+    cpu ? (cpu / results[0].cpu).toFixed(2) : "",
+    (memory / 1e6).toFixed(0),
+  ]);
+  console.log(`${columns([["way", "ratio", "seconds", "range", "rounds", "CPU ratio", "Node MB"], ...rows])}\n`);
+}
+
+export function printTargets(targets: [what: string, value: number, limit: number, unit?: string][]): void {
+  const rows = targets.map(([what, value, limit, unit = ""]) => [
+    what,
+    `${value.toFixed(unit ? 1 : 2)} ${unit}`,
+    `${limit} ${unit}`,
+    value <= limit ? "met" : "MISSED",
+  ]);
+  console.log(columns([["what", "measured", "limit"], ...rows]));
+}
