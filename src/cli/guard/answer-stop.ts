@@ -1,4 +1,4 @@
-import { type HookInput, type HookReply, sendBack, shellWord } from "./protocol.ts";
+import { type HookInput, type HookReply, sendBack } from "./protocol.ts";
 import type { GuardSettings } from "./settings.ts";
 import { hasCrewFlag, readMembership } from "./state.ts";
 
@@ -13,9 +13,8 @@ export async function answerStop(input: HookInput, id: string, { state }: GuardS
     return sendBack("You are a crew member. While your shift is open, run `everyline board wait` rather than stop.");
   }
 
-  const { shiftIsOpen } = await import("../board/shift-open.ts");
-  if (!(await shiftIsOpen(membership.board))) return {};
+  const { standingOf } = await import("../board/standing.ts");
+  const { onShift, next } = await standingOf(membership.board, membership.member);
   // Whatever `stop_hook_active` says: it stays true for the rest of the turn, and a night's work is one turn.
-  const board = `everyline board --dir ${shellWord(membership.board)} --as ${shellWord(membership.member)}`;
-  return sendBack(`The shift is still open, so go back to board wait and do what it says. Run: ${board} wait`);
+  return onShift ? sendBack(next) : {};
 }
