@@ -1,0 +1,75 @@
+import { once } from "node:events";
+import { copyFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { acpAgent } from "everyline/node";
+import { onTestFinished } from "vitest";
+import { debianProgram, npmPackage } from "../support/install.ts";
+import { tempDir, writeFiles } from "../support/repository.ts";
+
+export const KEY = "dummy-key-for-a-scripted-model";
+
+export interface Conversation {
+  /** The latest prompt. */
+  prompt: string;
+  /** What tools have answered since that prompt, as JSON. */
+  results: string[];
+  /** All of it, as JSON. */
+  whole: string;
+}
+
+/** Gives the model's next parts, or throws to answer with an error. */
+export type Model = (conversation: Conversation) => object[];
+
+export const call = (name: string, args: object) => ({ functionCall: { name, args } });
+
+const SETTINGS = {
+  security: { auth: { selectedType: "gemini-api-key" } },
+  general: { enableAutoUpdate: false },
+  privacy: { usageStatisticsEnabled: false },
+  telemetry: { enabled: false },
+};
+
+/** The real Gemini CLI with a scratch home, a dummy key and no network, whose model is a function. */
+export async function gemini(model: Model) {
+  const cli = join(npmPackage("@google/gemini-cli@0.72", ["--omit=optional"]), "node_modules/.bin/gemini");
+  const home = tempDir();
+  const [socket, launcher] = [join(home, "model.sock"), join(home, "launcher.mjs")];
+  writeFiles(home, { ".gemini/settings.json": JSON.stringify(SETTINGS) });
+  copyFileSync(join(import.meta.dirname, "gemini-launcher.ts"), launcher);
+  await serve(model, socket);
+  // The process namespace stays shared, so that it is the driver that has to end Gemini's children.
+  const sandbox = ["--dev-bind", "/", "/", "--unshare-net"];
+  return acpAgent({
+    command: debianProgram("bwrap", "bubblewrap"),
+    args: [...sandbox, process.execPath, launcher, socket, cli, "--acp", "--skip-trust", "-m", "gemini-2.5-flash"],
+    env: { HOME: home, TMPDIR: home, GEMINI_API_KEY: KEY },
+  });
+}
+
+async function serve(model: Model, socket: string) {
+  const server = createServer(async (request, response) => {
+    const { contents = [], tools } = await json(request);
+    try {
+      // Gemini CLI also asks side questions, which offer no tools.
+      const parts = tools?.length ? model(conversation(contents)) : [{ text: "{}" }];
+      const answer = JSON.stringify({ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] });
+      const streamed = request.url.includes("streamGenerateContent");
+      response.setHeader("content-type", streamed ? "text/event-stream" : "application/json");
+      response.end(streamed ? `data: ${answer}\n\n` : answer);
+    } catch ({ message }) {
+      response.writeHead(400, { "content-type": "application/json" });
+      response.end(JSON.stringify({ error: { code: 400, message, status: "INVALID_ARGUMENT" } }));
+    }
+  });
+  await once(server.listen(socket), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+}
+
+function conversation(contents): Conversation {
+  const parts = contents.filter(({ role }) => role === "user").flatMap(({ parts }) => parts);
+  const asked = parts.findLastIndex(({ text }) => text);
+  const results = parts.slice(asked + 1).map(({ functionResponse }) => JSON.stringify(functionResponse.response));
+  return { prompt: parts[asked].text, results, whole: JSON.stringify(contents) };
+}
