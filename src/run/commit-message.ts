@@ -1,13 +1,13 @@
 import type { PlanTarget } from "../plan/types.ts";
 import { inertText, inertTitle } from "../text/inert.ts";
-import { head, oneLine, printable } from "../text/plain.ts";
+import { head, oneLine, printable, wrap } from "../text/plain.ts";
 import type { Run } from "./context.ts";
 import { type Work, writeTrailers } from "./trailers.ts";
 
 export function commitMessage(run: Run, target: PlanTarget, account: string, work: Work): string {
   const { task } = run.plan;
   const { shape, signOff, author } = run.options;
-  const paragraphs = [inertTitle(task.title), task.confidential ? "" : wrap(inertText(head(oneLine(account), 2000)))];
+  const paragraphs = [inertTitle(task.title), task.confidential ? "" : paragraph(account)];
   const text = paragraphs.filter(Boolean).join("\n\n");
   const trailers = writeTrailers(task.id, work);
   if (signOff) trailers.push(`Signed-off-by: ${author.name} <${author.email}>`);
@@ -20,10 +20,7 @@ export function accountIn(message: string): string {
   return oneLine(text.split("\n\n").slice(1).join(" ")).replaceAll("\u200b", "");
 }
 
-function wrap(line: string): string {
+function paragraph(account: string): string {
   // Git ends a message at a line of dashes, and a rebase drops a line that starts with a hash.
-  return line
-    .replace(/(.{1,72}|\S+)(?: |$)/g, "$1\n")
-    .replace(/^(?=---|#)/gm, " ")
-    .trimEnd();
+  return inertText(wrap(head(oneLine(account), 2000), 72)).replace(/^(?=---|#)/gm, " ");
 }

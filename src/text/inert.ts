@@ -17,7 +17,7 @@ const ACTIVE = [
 const MENTION = /(?<=(?<![A-Za-z\d])@)(?=\w)/g;
 const DRAFT = /(?<=^[[(]?[a-z])(?=(?:ixup|quash|mend)!|(?:raft|ip)[:\])])/i;
 const AUTOLINK = /(?<=:\/)(?=\/)|(?<=\bwww)(?=\.)/gi;
-const MARKUP = /[\\`*[\]<>&|~${]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu;
+const MARKUP = /[\\`*[\]<>&~${]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu;
 
 function defuse(text: string): string {
   return ACTIVE.reduce((result, pattern) => result.replace(pattern, BREAK), text);
@@ -51,15 +51,12 @@ export function prose(text: string): string {
     .split(/(?<!`)`([^`\s](?:[^`]*[^`\s])?)`(?!`)/)
     .map((part, i) => (i % 2 ? code(part) : literal(part)))
     .join("")
-    .replace(/^(?:\d+(?=[.)] )|(?=[-+#=]))/, "$&\\");
+    .replace(/^(?:\d+(?=[.)](?: |$))|(?=[-+#=]))/, "$&\\");
 }
 
 /** A Markdown table of cells that are already Markdown. */
 export function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
   // A bar ends a cell even inside a code span, and parsers disagree on what a backslash before it means.
-  const cell = (text: string) =>
-    text.replace(/(\\*)\|/g, (_, slashes: string) =>
-      slashes.length > 1 ? `${slashes.slice(slashes.length % 2)}${BREAK}\\|` : "\\|",
-    );
+  const cell = (text: string) => text.replaceAll("\\|", `\\${BREAK}|`).replaceAll("|", "\\|");
   return [header, header.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
 }

@@ -39,3 +39,12 @@ export function columns(rows: readonly (readonly string[])[]): string {
   const pad = (cell: string, i: number) => cell.padEnd(widths[i] ?? 0);
   return cells.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
 }
+
+/** Breaks lines that are longer than `width` at spaces. A longer word stays whole. */
+export function wrap(text: string, width: number): string {
+  const piece = new RegExp(`(.{1,${width}}|[^ ]+)(?: |$)`, "g");
+  return text
+    .split("\n")
+    .map((line) => (line.length > width ? line.replace(piece, "$1\n").trimEnd() : line))
+    .join("\n");
+}

@@ -50,7 +50,7 @@ test("a gate that did not run is shown as not run", async () => {
   await run(fix);
   const { body } = pull("2.x");
   expect(body).toMatch(/Unproven.*no reproduce command.*no verify command/);
-  for (const gate of ["Reproduce", "New tests", "Verify"]) expect(body).toContain(`| ${gate} | ➖ not run |`);
+  for (const gate of ["Reproduce", "New tests", "Verify"]) expect(body).toContain(`| ${gate} | ➖\u00a0not run |`);
 });
 
 test("text from a task, an agent or a command stays text", async () => {

@@ -68,8 +68,8 @@ test("pushed work with no pull request is checked again and opened, with no agen
   expect(results(report)).toEqual({ "1.x": "opened", "2.x": "opened", "3.x": "verify-failed" });
   expect(report.targets[0]).toMatchObject({ proven: true, commit: origin.tip(workBranch("1.x")) });
   expect(shell.count(`1.x: ${VERIFY}`)).toBe(1);
-  expect(pull("1.x").body).toMatch(/Flips a sign.*\| Review \| ✅ passed/s);
-  expect(pull("2.x").body).toContain("| Review | ➖ not run");
+  expect(pull("1.x").body).toMatch(/Flips a sign.*\| Review \| ✅\u00a0passed/s);
+  expect(pull("2.x").body).toContain("| Review | ➖\u00a0not run");
 });
 
 test("feedback adds a commit on top of people's, and is judged against the true merge base", async () => {
@@ -203,7 +203,7 @@ test("a retry takes up the rest with the finished lines there to read, and links
   });
   expect(seen).toEqual([["1.x", "3.x"], healthy["src/max.sh"]]);
   expect(results(report)).toEqual({ "1.x": "opened", "2.x": "opened", "3.x": "unchanged" });
-  expect(pull("2.x").body).toContain(`| \`1.x\` | [pull request](${pull("1.x").url}) | proven |`);
+  expect(pull("2.x").body).toContain(`| \`1.x\` | [pull request 2](${pull("1.x").url}) | proven |`);
   // The untouched line owes its proof to an earlier attempt's pull requests.
   expect((await run(() => {})).targets[2].proven).toBe(true);
 });

@@ -88,7 +88,7 @@ test("a host's gate reads the change, runs commands on it, and sends the agent b
   const agent = scriptedAgent({ implement: fix, repair: everywhere(write({ CHANGES: "Fixed max\n" })) });
   await run(agent, { gates: [changelog] });
   expect(agent.turns[1].prompt).toContain("Add one to CHANGES.");
-  expect(pull("2.x").body).toContain("| changelog | ✅ passed | 1 line: Fixed max |");
+  expect(pull("2.x").body).toContain("| changelog | ✅\u00a0passed | 1 line: Fixed max |");
 });
 
 test("a reviewer that is missing costs none of the agent's work", async () => {

@@ -19,7 +19,13 @@ const GATES = new Map([
   ["security", "Security"],
   ["review", "Review"],
 ]);
-const STATUSES = { passed: "✅ passed", failed: "❌ failed", inconclusive: "⚠️ inconclusive", "not-run": "➖ not run" };
+// The no-break space keeps each word beside its sign in a narrow column.
+const STATUSES = {
+  passed: "✅\u00a0passed",
+  failed: "❌\u00a0failed",
+  inconclusive: "⚠️\u00a0inconclusive",
+  "not-run": "➖\u00a0not run",
+};
 const OUTCOMES = { passed: "🟢", failed: "🔴", broken: "⚠️" };
 
 /** However small `room` gets, every gate and command keeps its row. */

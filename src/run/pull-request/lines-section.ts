@@ -31,9 +31,9 @@ function cells(outcome: Outcome | undefined, reasonLength: number): [string, str
     case undefined:
       return ["in progress", ""];
     case "opened":
-      return [link("pull request", outcome.pullRequest), outcome.proven ? "proven" : "unproven"];
+      return [link(outcome.pullRequest), outcome.proven ? "proven" : "unproven"];
     case "merged":
-      return [link("merged", outcome.pullRequest), ""];
+      return [link(outcome.pullRequest), ""];
     case "unchanged": {
       const reason = reasonLength > 0 ? prose(head(outcome.reason, reasonLength)) : "";
       return [outcome.proven ? "left alone, proven unaffected" : "left alone", reason];
@@ -42,11 +42,12 @@ function cells(outcome: Outcome | undefined, reasonLength: number): [string, str
       // The message may quote output or the runner's paths, so only the code is published.
       const { pullRequest, error } = outcome;
       if (!pullRequest) return ["failed", code(error.code)];
-      return [link(pullRequest.state === "open" ? "pull request" : pullRequest.state, pullRequest), code(error.code)];
+      return [link(pullRequest), code(error.code)];
     }
   }
 }
 
-function link(text: string, { url }: PullRequest): string {
+function link({ id, url, state }: PullRequest): string {
+  const text = `pull request${/^\d+$/.test(id) ? ` ${id}` : ""}${state === "open" ? "" : `, ${state}`}`;
   return `[${text}](${url.replace(/[\s()<>\\]/g, (c) => `%${c.charCodeAt(0).toString(16).padStart(2, "0")}`)})`;
 }

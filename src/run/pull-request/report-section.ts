@@ -3,7 +3,7 @@ import { isProven, proofOf } from "../../gates/judge.ts";
 import type { Plan, PlanTarget } from "../../plan/types.ts";
 import type { FileChange } from "../../ports/git-engine.ts";
 import { code, codeBlock, prose } from "../../text/inert.ts";
-import { head, tail } from "../../text/plain.ts";
+import { head, printable, tail, wrap } from "../../text/plain.ts";
 import { kindOf } from "../../workspace/describe-change.ts";
 import { evidenceSection } from "./evidence-section.ts";
 
@@ -20,7 +20,7 @@ export interface Story {
 /** As `room` shrinks, the specification gives way first, then the account and long output. The evidence stays. */
 export function reportSection(story: Story, room: number): string {
   const { task, target, results } = story;
-  const spec = task.confidential ? "Withheld: this task is confidential." : cut(task.spec, room, codeBlock);
+  const spec = task.confidential ? "Withheld: this task is confidential." : specification(task.spec, room);
   return [
     `**${isProven(results) ? "Proven" : "Unproven"} on ${code(target.branch)}.** ${proofOf(results)}`,
     target.createFrom && `This task started ${code(target.branch)} from ${code(target.createFrom)}.`,
@@ -37,9 +37,10 @@ export function reportSection(story: Story, room: number): string {
     .join("\n\n");
 }
 
-function cut(text: string, room: number, markUp: (text: string) => string): string {
-  if (text.length <= room) return markUp(text);
-  return `${room > 0 ? `${markUp(head(text, room))}\n\n` : ""}Cut to fit the git host's limit.`;
+function specification(spec: string, room: number): string {
+  // A code block scrolls sideways, which would hide most of a paragraph.
+  const block = room > 0 ? codeBlock(wrap(printable(head(spec, room)), 100)) : "";
+  return spec.length <= room ? block : `${block}\n\nCut to fit the git host's limit.`.trimStart();
 }
 
 function files(changes: readonly FileChange[], most: number): string {
