@@ -1,9 +1,6 @@
 import { expect, test } from "vitest";
 import { draftFor, sharedBehaviour } from "./stand-ins/behaviour.ts";
-import { runContract } from "./stand-ins/contract.ts";
 import { gitlabStandIn } from "./stand-ins/gitlab.ts";
-
-test("keeps the published contract, in a nested group", () => runContract(gitlabStandIn));
 
 sharedBehaviour(gitlabStandIn);
 

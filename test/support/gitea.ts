@@ -12,7 +12,7 @@ import { gitEnv } from "./repository.ts";
 const run = promisify(execFile);
 const NOBODY = 65534;
 
-const settings = (dir: string, port: number) => `
+const settings = (dir: string, port: number, pageSize: number) => `
 APP_NAME = Gitea
 WORK_PATH = ${dir}
 [server]
@@ -31,6 +31,8 @@ INSTALL_LOCK = true
 DISABLE_GRAVATAR = true
 [cron.update_checker]
 ENABLED = false
+[api]
+MAX_RESPONSE_ITEMS = ${pageSize}
 [actions]
 ENABLED = false
 [cors]
@@ -60,14 +62,14 @@ export async function until<T>(what: string, check: () => Promise<T>) {
 }
 
 /** A real Gitea on loopback, with CORS on. `token` is that of `user`, who owns the organisation `acme`. */
-export async function startGitea() {
+export async function startGitea({ pageSize = 50 } = {}) {
   const dir = mkdtempSync(join(tmpdir(), "everyline-gitea-"));
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const [program, config] = [join(dir, "gitea"), join(dir, "app.ini")];
   // Gitea refuses to run as root, and another user may not be able to reach the cache.
   copyFileSync(join(condaPackage("gitea=1.25.5"), "bin/gitea"), program);
-  writeFileSync(config, settings(dir, port));
+  writeFileSync(config, settings(dir, port, pageSize));
   const account = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (account.uid) for (const path of [dir, config]) chownSync(path, NOBODY, NOBODY);
   const options = { cwd: dir, env: { PATH: process.env.PATH, HOME: dir, USER: "git" }, ...account };

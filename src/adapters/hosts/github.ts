@@ -14,7 +14,7 @@ const Side = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id: z
 const Pull = z.object({
   number: z.number(),
   html_url: z.string(),
-  state: z.enum(["open", "closed"]),
+  state: z.string(),
   merged_at: z.string().nullable(),
   draft: z.boolean().default(false),
   title: z.string(),
@@ -95,7 +95,7 @@ function describe(pull: z.infer<typeof Pull>): Described {
   return {
     id: String(pull.number),
     url: pull.html_url,
-    state: pull.merged_at ? "merged" : pull.state,
+    state: pull.merged_at ? "merged" : pull.state === "open" ? "open" : "closed",
     head: pull.head.ref,
     base: pull.base.ref,
     headCommit: pull.head.sha,

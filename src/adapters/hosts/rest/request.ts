@@ -51,12 +51,15 @@ export async function request(connection: Connection, { method, url, json, resen
           ...dialect.headers,
           ...(json && { "content-type": "application/json" }),
         };
-    const init = { method, headers, body: payload, signal: (input as Request).signal };
+    // ky repeats with a clone of its Request, and in Node a clone can lose its signal to garbage collection.
+    const stop = AbortSignal.any([(input as Request).signal, ...(signal ? [signal] : [])]);
+    const init = { method, headers, body: payload, signal: stop };
     const response = await fetchWithinOrigin(connection.fetch, url, init);
     if (git && response.ok) await response.body?.cancel?.();
     else body = await response.text();
-    if (!response.ok) throw new Refusal(response, body.replaceAll(token, "[token]"));
-    return response;
+    if (response.ok) return response;
+    // A made-up token as short as a word would garble the host's own words.
+    throw new Refusal(response, token.length < 8 ? body : body.replaceAll(token, "[token]"));
   }
 
   async function shouldRetry({ error, retryCount }: { error: Error; retryCount: number }) {

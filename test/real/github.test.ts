@@ -1,0 +1,60 @@
+import { github } from "everyline/github";
+import { expect, onTestFinished, test } from "vitest";
+import { githubDescription } from "../hosts/openapi.ts";
+import { draftFor } from "../hosts/stand-ins/behaviour.ts";
+import { runContract } from "../hosts/stand-ins/contract.ts";
+import { githubStandIn } from "../hosts/stand-ins/github.ts";
+
+const description = githubDescription();
+
+/** The test fails if any request or reply departs from GitHub's description. */
+async function checkedStandIn() {
+  const standIn = await githubStandIn();
+  onTestFinished(() => expect([...new Set(standIn.site.exchanges.flatMap(description.check))]).toEqual([]));
+  return standIn;
+}
+
+test("keeps the published contract, with every exchange as GitHub describes it", () => runContract(checkedStandIn));
+
+test("drafts, labels, reviewers and their refusals are as GitHub describes them", async () => {
+  const { site, host } = await checkedStandIn();
+  site.paid = false;
+  const options = { draft: true, labels: ["bug", "x".repeat(51)], reviewers: ["reviewer-a", "acme/security", "other"] };
+  const opened = await host.openPullRequest(draftFor(site, options));
+  expect(opened.warnings).toHaveLength(3);
+  site.protectedBranches.push("main");
+  await expect(host.mergePullRequest(opened, opened)).rejects.toMatchObject({ code: "merge-refused" });
+});
+
+test("the check notices a wrong path, parameter, request and reply", () => {
+  const good = { method: "GET", path: "/api/v3/repos/a/b/pulls", query: new URLSearchParams(), reply: [200, []] };
+  expect(description.check(good)).toEqual([]);
+  for (const wrong of [
+    { path: "/api/v3/repos/a/b/pull" },
+    { query: new URLSearchParams({ limit: "5" }) },
+    { query: new URLSearchParams({ state: "merged" }) },
+    { method: "POST", json: { head: "a", base: "b", description: "c" }, reply: [201, {}] },
+    { reply: [200, [{ is_draft: true }]] },
+    { reply: [200, [{ number: "1" }]] },
+    { reply: [409, {}] },
+  ]) {
+    expect(description.check({ ...good, ...wrong })).toHaveLength(1);
+  }
+});
+
+test.each(["example", "barest"] as const)("reads the description's own %s replies", async (kind) => {
+  const reply = (method: string, path: string) => description.reply(method, path, kind);
+  const host = github({
+    token: "secret",
+    baseUrl: "https://git.test",
+    fetch: async (url, { method = "GET" }) => Response.json(reply(method, new URL(url).pathname)),
+  });
+  const [listed] = reply("GET", "/api/v3/repos/a/b/pulls");
+  const draft = { repository: "a/b", head: listed.head.ref, base: listed.base.ref, title: "", body: "" };
+  const found = await host.findPullRequest(draft);
+  expect(found).toMatchObject({ id: String(listed.number), url: listed.html_url, title: listed.title });
+  expect(await host.listBranches("a/b")).toHaveLength(1);
+  expect(await host.updatePullRequest(found, draft)).toHaveProperty("id", found.id);
+  const opened = await host.openPullRequest({ ...draft, labels: ["bug"], reviewers: ["a/team"] });
+  expect(opened.warnings?.join() ?? "").not.toContain("did not answer like");
+});
