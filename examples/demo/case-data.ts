@@ -10,11 +10,21 @@ export interface Case {
   verify: string;
   reproduce: string;
   /** Oldest first. A line is the release `before` the fix; one with no `fix` does not have the bug. */
-  lines: { branch: string; before: string; fix?: { release: string; files: string[] } }[];
+  lines: { branch: string; before: string; fix?: { release: string; files: string[]; summary: string } }[];
 }
 
-// The checks stay outside the checkouts, where an agent cannot edit them into passing.
+// The checks stay outside the checkouts, so that no change can include an edit to them.
 const check = (name: string) => `node "$CHECKS/${name}.cjs"`;
+
+function fixed(branch: string, [before, release]: [string, string], files: string[], summary: string) {
+  return { branch, before, fix: { release, files, summary } };
+}
+
+const qsLoop = "The loop in parseObject skips a __proto__ segment instead of assigning it.";
+const qsArrays = "The release also honours parseArrays: false for empty brackets.";
+const qsRecursive = `This line's parseObject is recursive. It now skips a __proto__ segment. ${qsArrays}`;
+const wsServer = "handleUpgrade answers 400 where the Upgrade header is missing.";
+const wsBoth = `${wsServer} This line's client reads the header too, and now aborts the handshake.`;
 
 export const cases: Case[] = [
   {
@@ -38,15 +48,20 @@ export const cases: Case[] = [
     verify: "node node_modules/tape/bin/tape test/parse.js test/stringify.js test/utils.js",
     reproduce: check("qs-proto-key"),
     lines: [
-      { branch: "release/6.2.x", before: "6.2.3", fix: { release: "6.2.4", files: ["lib/parse.js"] } },
-      { branch: "release/6.3.x", before: "6.3.2", fix: { release: "6.3.3", files: ["lib/parse.js"] } },
-      { branch: "release/6.4.x", before: "6.4.0", fix: { release: "6.4.1", files: ["lib/parse.js"] } },
-      { branch: "release/6.5.x", before: "6.5.2", fix: { release: "6.5.3", files: ["lib/parse.js"] } },
-      { branch: "release/6.6.x", before: "6.6.0", fix: { release: "6.6.1", files: ["lib/parse.js"] } },
-      { branch: "release/6.7.x", before: "6.7.2", fix: { release: "6.7.3", files: ["lib/parse.js"] } },
-      { branch: "release/6.8.x", before: "6.8.2", fix: { release: "6.8.3", files: ["lib/parse.js"] } },
-      { branch: "release/6.9.x", before: "6.9.6", fix: { release: "6.9.7", files: ["lib/parse.js"] } },
-      { branch: "release/6.10.x", before: "6.10.2", fix: { release: "6.10.3", files: ["lib/parse.js"] } },
+      fixed("release/6.2.x", ["6.2.3", "6.2.4"], ["lib/parse.js"], qsRecursive),
+      fixed("release/6.3.x", ["6.3.2", "6.3.3"], ["lib/parse.js"], qsRecursive),
+      fixed("release/6.4.x", ["6.4.0", "6.4.1"], ["lib/parse.js"], qsRecursive),
+      fixed("release/6.5.x", ["6.5.2", "6.5.3"], ["lib/parse.js"], `${qsLoop} ${qsArrays}`),
+      fixed(
+        "release/6.6.x",
+        ["6.6.0", "6.6.1"],
+        ["lib/parse.js"],
+        `${qsLoop} The release also gathers option defaults in normalizeParseOptions.`,
+      ),
+      fixed("release/6.7.x", ["6.7.2", "6.7.3"], ["lib/parse.js"], qsLoop),
+      fixed("release/6.8.x", ["6.8.2", "6.8.3"], ["lib/parse.js"], qsLoop),
+      fixed("release/6.9.x", ["6.9.6", "6.9.7"], ["lib/parse.js"], qsLoop),
+      fixed("release/6.10.x", ["6.10.2", "6.10.3"], ["lib/parse.js"], qsLoop),
       { branch: "release/6.11.x", before: "6.11.0" },
     ],
   },
@@ -65,18 +80,10 @@ export const cases: Case[] = [
     reproduce: check("ws-missing-upgrade"),
     lines: [
       { branch: "release/1.x", before: "1.1.5" },
-      { branch: "release/5.x", before: "5.2.3", fix: { release: "5.2.4", files: ["lib/websocket-server.js"] } },
-      { branch: "release/6.x", before: "6.2.2", fix: { release: "6.2.3", files: ["lib/websocket-server.js"] } },
-      {
-        branch: "release/7.x",
-        before: "7.5.9",
-        fix: { release: "7.5.10", files: ["lib/websocket-server.js", "lib/websocket.js"] },
-      },
-      {
-        branch: "release/8.x",
-        before: "8.17.0",
-        fix: { release: "8.17.1", files: ["lib/websocket-server.js", "lib/websocket.js"] },
-      },
+      fixed("release/5.x", ["5.2.3", "5.2.4"], ["lib/websocket-server.js"], wsServer),
+      fixed("release/6.x", ["6.2.2", "6.2.3"], ["lib/websocket-server.js"], wsServer),
+      fixed("release/7.x", ["7.5.9", "7.5.10"], ["lib/websocket-server.js", "lib/websocket.js"], wsBoth),
+      fixed("release/8.x", ["8.17.0", "8.17.1"], ["lib/websocket-server.js", "lib/websocket.js"], wsBoth),
     ],
   },
   {
@@ -92,8 +99,18 @@ export const cases: Case[] = [
     verify: check("js-yaml-round-trip"),
     reproduce: check("js-yaml-merge-proto"),
     lines: [
-      { branch: "release/3.x", before: "3.14.1", fix: { release: "3.14.2", files: ["lib/js-yaml/loader.js"] } },
-      { branch: "release/4.x", before: "4.1.0", fix: { release: "4.1.1", files: ["lib/loader.js"] } },
+      fixed(
+        "release/3.x",
+        ["3.14.1", "3.14.2"],
+        ["lib/js-yaml/loader.js"],
+        "A new setProperty defines __proto__ as an own key. This line guarded neither direct keys nor merges.",
+      ),
+      fixed(
+        "release/4.x",
+        ["4.1.0", "4.1.1"],
+        ["lib/loader.js"],
+        "This line already guarded direct keys. That guard moves into setProperty, which merges now use too.",
+      ),
     ],
   },
 ];

@@ -60,7 +60,8 @@ const defaultBranch = ({ lines }: Case) => lines.findLast((line) => line.fix)?.b
 
 /** The folder appears whole or not at all, so two processes may ask at once, and a kill leaves nothing half made. */
 async function cached(found: Case) {
-  const key = createHash("sha256").update(JSON.stringify([found.lines, found.dependencies]));
+  const releases = found.lines.map(({ branch, before, fix }) => [branch, before, fix?.release]);
+  const key = createHash("sha256").update(JSON.stringify([releases, found.dependencies]));
   const folder = join(cache, `${found.id}-${key.digest("hex").slice(0, 8)}`);
   if (existsSync(folder)) return folder;
   await mkdir(cache, { recursive: true });

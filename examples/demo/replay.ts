@@ -13,9 +13,7 @@ export function replayAgent({ package: name, lines, implement }: PreparedCase) {
   const accounts = Object.fromEntries(
     lines.map(({ branch, before, fix }) => [
       branch,
-      fix
-        ? `Replayed ${fix.files.join(" and ")} from ${name} ${fix.release}.`
-        : `${name} ${before} does not have the bug.`,
+      fix ? `${fix.summary} (Replayed from ${name} ${fix.release}.)` : `${name} ${before} does not have the bug.`,
     ]),
   );
 

@@ -45,6 +45,7 @@ test.each([
   ["a looping link", "notes/loop/x"],
   ["a hard link", "notes/hard-link"],
   ["a path that leaves as the system reads it", "notes/out/../x"],
+  ["a path that leaves once its folders are made", "notes/missing/../out/../x"],
   ["a path that leaves once it is tidied", "notes/down/../../x"],
   ["a link that lies outside and points in", "src/into-notes"],
   ["a name with a NUL", "notes/x\0"],

@@ -28,6 +28,8 @@ test("the demo opens nine proven pull requests for qs, repairs one on the way, a
 
   const diffs = readdirSync(pulls, { recursive: true }).filter((file) => file.endsWith(".diff"));
   expect(diffs).toHaveLength(9);
+  const body = readFileSync(join(pulls, diffs[0].replace(/diff$/, "md")), "utf8");
+  expect(body).toMatch(/cart inherits discount.*segment is ignored/s);
   for (const diff of diffs.map((file) => readFileSync(join(pulls, file), "utf8"))) {
     expect(diff.match(/^\+\+\+ .*/gm)).toEqual(["+++ b/lib/parse.js"]);
     expect(diff).toMatch(/^\+.*__proto__/m);

@@ -1,6 +1,10 @@
-const assert = require("node:assert/strict");
+const { isDeepStrictEqual } = require("node:util");
+const { demand } = require("./finding.cjs");
 const qs = require(process.cwd());
-const { cart } = qs.parse("cart[__proto__][discount]=100&cart[item]=tea", { allowPrototypes: true });
-assert.equal(cart.discount, undefined, "a __proto__ segment supplied inherited properties");
-assert.deepEqual(cart, { item: "tea" });
-assert.equal(qs.parse("toString=x", { allowPrototypes: true }).toString, "x");
+
+const options = { allowPrototypes: true };
+const { cart } = qs.parse("cart[__proto__][discount]=100&cart[item]=tea", options);
+demand(cart.discount === undefined, `cart inherits discount=${cart.discount} from a __proto__ segment`);
+demand(isDeepStrictEqual(cart, { item: "tea" }), `cart should hold its item alone, and is ${JSON.stringify(cart)}`);
+demand(qs.parse("toString=x", options).toString === "x", "toString no longer parses under allowPrototypes");
+console.log("the __proto__ segment is ignored, and other keys still parse");
