@@ -13,9 +13,7 @@ export interface Way {
   name: string;
   script: "everyline" | "clones" | "plain-isomorphic" | "floor";
   origin: Origin;
-  options?: object;
-  /** For a way so slow that fewer rounds must do. */
-  rounds?: number;
+  options?: Record<string, unknown>;
 }
 
 export interface Sample {
@@ -35,10 +33,18 @@ const server = await startGitServer(scratch);
 export async function measure({ name, script, origin, options }: Way): Promise<Sample> {
   server.requests.length = 0;
   const dir = mkdtempSync(join(scratch, "work-"));
+  const cacheDir = `${dir}-cache`;
   const before = refsOf(origin);
   try {
     const url = `${server.url}/${basename(origin.path)}`;
-    const job = { ...origin, ...options, url, dir, fix: `// ${randomUUID()}\n` };
+    const job = {
+      ...origin,
+      ...options,
+      ...(options?.emptyCache && { cacheDir }),
+      url,
+      dir,
+      fix: `// ${randomUUID()}\n`,
+    };
     const file = fileURLToPath(new URL(`runs/${script}.mjs`, import.meta.url));
     const cpuBefore = childrenCpu();
     const { stdout } = await promisify(execFile)(process.execPath, [file, JSON.stringify(job)], { env });
@@ -52,7 +58,7 @@ export async function measure({ name, script, origin, options }: Way): Promise<S
     }
     return { ...sample, cpu, uploaded: server.requests.reduce((sum, { uploaded }) => sum + uploaded, 0) };
   } finally {
-    rmSync(dir, { recursive: true, force: true });
+    for (const folder of [dir, cacheDir]) rmSync(folder, { recursive: true, force: true });
     for (const [ref, id] of refsOf(origin)) {
       if (before.get(ref) !== id)
         git(origin.path, "update-ref", ...(before.has(ref) ? [ref, before.get(ref)] : ["-d", ref]));
@@ -80,7 +86,7 @@ export async function interleave(ways: Way[], rounds: number) {
   const samples = ways.map((): Sample[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const i of ways.map((_, turn) => (turn + round) % ways.length)) {
-      if (round < (ways[i].rounds ?? rounds)) samples[i].push(await measure(ways[i]));
+      samples[i].push(await measure(ways[i]));
     }
   }
   return samples.map((taken, i) => {

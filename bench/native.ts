@@ -14,6 +14,7 @@ export async function run(settings: Settings): Promise<void> {
       way("parallel depth-1 clones", "clones", { depth: 1 }),
       way("nativeGit, cold", "everyline"),
       withCache,
+      way("nativeGit, filling an empty cache", "everyline", { emptyCache: true }),
       way("nativeGit, cold, with a trivial verify", "everyline", { verify: "true" }),
       way("the floor: git archive into tar x", "floor"),
       way("parallel full clones", "clones"),

@@ -3,7 +3,9 @@ import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { inspect } from "node:util";
+import { isomorphicGit } from "everyline/isomorphic";
 import { nativeGit } from "everyline/node";
+import http from "isomorphic-git/http/node";
 import { describe, expect, test } from "vitest";
 import { type Files, git, tempDir, writeFiles } from "../support/repository.ts";
 import {
@@ -23,7 +25,10 @@ const serve = useGitServers();
 const link = (content: string) => ({ mode: "120000", content });
 const submodule = { mode: "160000", content: "1".repeat(40) };
 
-describe.each([{ name: "nativeGit", create: (dir: string) => nativeGit({ dir }) }])("$name", ({ create }) => {
+describe.each([
+  { name: "nativeGit", create: (dir: string) => nativeGit({ dir }) },
+  { name: "isomorphicGit", create: (dir: string) => isomorphicGit({ fs, http, dir }) },
+])("$name", ({ create }) => {
   async function open(signal?: AbortSignal) {
     const dir = tempDir();
     const workspace = await create(dir).open("run", { signal });

@@ -5,6 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { nativeGit } from "everyline/node";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { scan } from "../../src/adapters/git/native/scan.ts";
 import { decodePath, encodePath } from "../../src/adapters/git/paths.ts";
 import { git, tempDir, tempRepository, writeFiles } from "../support/repository.ts";
 import { addCommits, changes, commitOn, credentials, failure, listen, token, useGitServers } from "./engine-fixture.ts";
@@ -237,6 +238,20 @@ describe("processes", () => {
     await expect.poll(() => connection.destroyed, { timeout: 20_000 }).toBe(true);
   });
 
+  test("an aborted push leaves no lock in a remote on the same disk", async () => {
+    const controller = new AbortController();
+    const origin = tempRepository({ main: {} });
+    fs.mkdirSync(join(origin.path, "hooks"));
+    script("reference-transaction", '[ "$1" != prepared ] || sleep 60', join(origin.path, "hooks"));
+    const { store, base } = await checkOut({ url: origin.path }, {}, controller.signal);
+    const pushing = failure(store.push({ url: origin.path }, { branch: "work", commit: base }));
+    const isLocked = () => fs.existsSync(join(origin.path, "refs/heads/work.lock"));
+    await expect.poll(isLocked, { timeout: 60_000 }).toBe(true);
+    controller.abort();
+    expect((await pushing).code).toBe("cancelled");
+    expect(isLocked()).toBe(false);
+  });
+
   test("closing ends work that is under way", async () => {
     const dir = tempDir();
     const workspace = await nativeGit({ dir }).open("run");
@@ -258,6 +273,16 @@ describe("processes", () => {
     writeFiles(join(stores, fs.readdirSync(stores)[0]), { "shallow.lock": "" });
     const fetch = async (branch) => (await store.fetch(origin.remote, { branches: [branch] })).get(branch);
     expect(await Promise.all(["a", "b"].map(fetch))).toEqual([origin.tip("a"), origin.tip("b")]);
+  });
+
+  test("a snapshot reads no file that was left alone", async () => {
+    const { folder } = await checkOut({ url: tempRepository({ main: { a: "a", b: "b" } }).path });
+    const index = fs.readFileSync(join(folder.path, ".git/index"));
+    writeFiles(folder.path, { a: "edited" });
+    const touched = async (since: number) => (await scan(folder.path, index, since)).touched.map(({ path }) => path);
+    expect(await touched(Number.POSITIVE_INFINITY)).toEqual(["a"]);
+    // Unless it was written so late that an edit could have kept its dates.
+    expect(await touched(fs.statSync(join(folder.path, "b")).ctimeMs)).toContain("b");
   });
 
   test("a name that git forbids fails the snapshot instead of going missing", async () => {

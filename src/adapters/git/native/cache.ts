@@ -3,8 +3,7 @@ import { copyFile, link, mkdir, readFile, rename, rm, stat, utimes, writeFile } 
 import { dirname, join } from "node:path";
 import { digest } from "../../../text/digest.ts";
 import { entryAt, namesIn } from "./disk.ts";
-import { type Fetched, REFS, readFetched, writeFetched } from "./fetched.ts";
-import type { Repository } from "./repository.ts";
+import { type Fetched, packsOf, readFetched, writeFetched } from "./fetched.ts";
 
 // A cache entry holds editions: folders of packs that appear by a rename and never change. A run hard-links the
 // newest into its own store, so there is no lock, and no store depends on the cache once it is filled.
@@ -18,8 +17,6 @@ const ENTRY = /^v1-[0-9a-f]{24}$/;
 const EDITION = /^\d{15}-/;
 const HOUR = 3_600_000;
 const UNUSED_LIMIT = 30 * 24 * HOUR;
-const PACK_LIMIT = 8;
-const REF_LIMIT = 500;
 
 export function cacheEntry(cacheDir: string, url: string, history: number | "full"): string {
   return join(cacheDir, `v1-${digest(`${history} ${url}`, 24)}`);
@@ -48,15 +45,6 @@ async function linkEdition(edition: string, packs: string): Promise<Manifest | u
     for (const name of await namesIn(packs)) await rm(join(packs, name));
     return undefined;
   }
-}
-
-/** Once packs or refs have piled up, keeps only what `wanted` reaches. Only for a store that nothing uses yet. */
-export async function compact(repository: Repository, wanted: readonly string[]): Promise<void> {
-  const packs = (await namesIn(packsOf(repository.path))).filter((name) => name.endsWith(".pack"));
-  const unwanted = (await namesIn(join(repository.path, REFS))).filter((name) => !wanted.includes(name));
-  if (packs.length <= PACK_LIMIT && unwanted.length <= REF_LIMIT) return;
-  await Promise.all(unwanted.map((name) => rm(join(repository.path, REFS, name))));
-  await repository.git(["repack", "-a", "-d", "-n", "-q", "--no-write-bitmap-index"]);
 }
 
 /** Makes the store's packs the newest edition, and clears away what that outdates. */
@@ -90,8 +78,4 @@ async function removeFrom(folder: string, isOutdated: (name: string, age: number
 async function share(from: string, to: string): Promise<number> {
   await link(from, to).catch(() => copyFile(from, to));
   return (await stat(to)).size;
-}
-
-function packsOf(store: string): string {
-  return join(store, "objects", "pack");
 }

@@ -1,6 +1,5 @@
 export type Config = readonly (readonly [key: string, value: string])[];
 
-/** Git understands this name on Windows too. */
 export const NOWHERE = "/dev/null";
 
 /** The only `GIT_` variables that are inherited: they say how to reach a remote, never which repository to work on. */
@@ -9,10 +8,10 @@ const TRANSPORT =
 
 /** For work on the disk. Git sees none of the operator's settings, so every machine gives the same result. */
 export function localEnvironment(): NodeJS.ProcessEnv {
-  const { PATH, SYSTEMROOT, LD_LIBRARY_PATH, DEVELOPER_DIR, GIT_EXEC_PATH } = process.env;
+  const { PATH, LD_LIBRARY_PATH, DEVELOPER_DIR, GIT_EXEC_PATH } = process.env;
   return withConfig(
     {
-      ...{ PATH, SYSTEMROOT, LD_LIBRARY_PATH, DEVELOPER_DIR, GIT_EXEC_PATH },
+      ...{ PATH, LD_LIBRARY_PATH, DEVELOPER_DIR, GIT_EXEC_PATH },
       LC_ALL: "C",
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_CONFIG_GLOBAL: NOWHERE,

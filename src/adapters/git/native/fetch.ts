@@ -1,7 +1,8 @@
 import type { GitStore } from "../../../ports/git-engine.ts";
 import type { Remote } from "../../../ports/git-host.ts";
 import { branchMissing, referenceMissing } from "../failures.ts";
-import { cacheEntry, compact, publish, restore } from "./cache.ts";
+import { cacheEntry, publish, restore } from "./cache.ts";
+import { compact } from "./compact.ts";
 import type { Config } from "./environment.ts";
 import { type Fetched, markFull, REFS, readFetched, refName, removeLocks } from "./fetched.ts";
 import type { Objects } from "./objects.ts";
@@ -41,27 +42,28 @@ export async function fetchInto(
   if (unusable !== undefined) throw referenceMissing(remote, [unusable]);
 
   const entry = cacheDir && cacheEntry(cacheDir, remote.url, history);
-  const isFirst = Object.keys((await readFetched(path)).refs).length === 0;
+  const isFirst = isEmpty(await readFetched(path));
   if (entry && isFirst) await restore(entry, path);
   const before = await readFetched(path);
   const full = request.fullHistory || history === "full" || before.full;
 
-  const isCurrent = isFirst && full === before.full && (await holdsAll(repository, remote, request, before));
+  const isDeepEnough = !full || (before.full && !before.shallow);
+  const isCurrent = isFirst && isDeepEnough && (await holdsAll(repository, remote, request, before));
   if (!isCurrent) {
     const depth = full ? (before.shallow ? ["--unshallow"] : []) : [`--depth=${history}`];
     await download(repository, remote, request, sources, depth);
     if (full) await markFull(path);
   }
 
-  const { refs } = await readFetched(path);
-  const tips = new Map(request.branches.map((branch) => [branch, refs[refName(branchRef(branch))] as string]));
+  const after = await readFetched(path);
+  const tips = new Map(request.branches.map((branch) => [branch, after.refs[refName(branchRef(branch))] as string]));
   await objects.readCommits([...tips.values()]);
   await objects.readCommits(request.commits).catch((error) => {
     // The id of a tag, tree or blob can be fetched too.
     throw error.code === "git-failed" ? referenceMissing(remote, request.commits) : error;
   });
   if (entry && !isCurrent) {
-    if (isFirst) await compact(repository, sources.map(refName));
+    if (isFirst) await compact(repository, after, { wanted: sources.map(refName), isNew: isEmpty(before) });
     await publish(entry, path);
   }
   return tips;
@@ -99,6 +101,10 @@ async function download(repository: Repository, remote: Remote, request: Request
     throw referenceMissing(remote, named.length > 0 ? named : request.commits);
   }
   throw remoteError(remote, stderr);
+}
+
+function isEmpty({ refs }: Fetched): boolean {
+  return Object.keys(refs).length === 0;
 }
 
 /** In full, since a tag can share a branch's name. */

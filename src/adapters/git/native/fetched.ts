@@ -15,6 +15,10 @@ export interface Fetched {
 export const REFS = "refs/fetched";
 const FULL = "full-history";
 
+export function packsOf(store: string): string {
+  return join(store, "objects", "pack");
+}
+
 /** A digest, since `bot` and `bot/x`, or `Main` and `main`, cannot always be files side by side. */
 export function refName(source: string): string {
   return digest(source, 24);

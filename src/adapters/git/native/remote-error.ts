@@ -22,7 +22,9 @@ const CAUSES: [RemoteFailureCode, RegExp][] = [
 
 /** Tells the cause from what git said. */
 export function remoteError(remote: Remote, stderr: string): EverylineError {
-  if (SHA_256.test(stderr)) return sha256Refused(remote);
-  const [code = "git-failed"] = CAUSES.find(([, pattern]) => pattern.test(stderr)) ?? [];
+  // A repository may be named after any of these words.
+  const words = stderr.replaceAll(remote.url, "");
+  if (SHA_256.test(words)) return sha256Refused(remote);
+  const [code = "git-failed"] = CAUSES.find(([, pattern]) => pattern.test(words)) ?? [];
   return remoteFailure(code, remote.url, `Git said: ${redacted(remote, stderr)}`);
 }

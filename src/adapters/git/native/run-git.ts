@@ -1,4 +1,5 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
 import { EverylineError } from "../../../errors.ts";
 import { cancelled, said } from "../failures.ts";
 import { decodePath, encodePath } from "../paths.ts";
@@ -17,40 +18,49 @@ export interface GitResult {
 }
 
 const STDERR_LIMIT = 16_000;
-const GROUPS = process.platform !== "win32";
+/** In milliseconds. */
+const GRACE = 2000;
 
 /** Runs git to its end, whatever its exit code. An abort ends it with all that it started. */
-export function runGit(args: readonly string[], { env, cwd, input, signal }: GitCall): Promise<GitResult> {
-  return new Promise((resolve, reject) => {
-    if (signal?.aborted) return reject(cancelled());
-    // A session of its own has no terminal for ssh to prompt on, and one signal reaches all of it.
-    const child = spawn("git", args, { env, cwd, detached: GROUPS, windowsHide: true });
-    const abort = () => {
-      try {
-        if (child.pid) process.kill(GROUPS ? -child.pid : child.pid, "SIGKILL");
-      } catch {
-        // It has just ended.
-      }
-      // A helper that left the session, such as a shared ssh connection, may hold the pipes open.
-      child.stdout.destroy();
-      child.stderr.destroy();
-    };
-    const stdout: Buffer[] = [];
-    let stderr = "";
-    child.on("error", (cause: NodeJS.ErrnoException) => reject(cause.code === "ENOENT" ? missing() : cause));
-    child.on("close", (code) => {
-      signal?.removeEventListener("abort", abort);
-      if (signal?.aborted) reject(cancelled());
-      else resolve({ ok: code === 0, stdout: Buffer.concat(stdout), stderr });
-    });
-    signal?.addEventListener("abort", abort);
-    child.stdout.on("data", (chunk) => stdout.push(chunk));
-    child.stderr.setEncoding("utf8").on("data", (text) => {
-      stderr = (stderr + text).slice(-STDERR_LIMIT);
-    });
-    // If git stops reading, its exit code says why.
-    child.stdin.on("error", () => {}).end(input);
+export async function runGit(args: readonly string[], { env, cwd, input, signal }: GitCall): Promise<GitResult> {
+  if (signal?.aborted) throw cancelled();
+  // A session of its own has no terminal for ssh to prompt on, and one signal reaches all of it.
+  const child = spawn("git", args, { env, cwd, detached: true });
+  await once(child, "spawn").catch((cause) => Promise.reject(cause.code === "ENOENT" ? missing() : cause));
+
+  const stdout: Buffer[] = [];
+  let stderr = "";
+  child.stdout.on("data", (chunk) => stdout.push(chunk));
+  child.stderr.setEncoding("utf8").on("data", (text) => {
+    stderr = (stderr + text).slice(-STDERR_LIMIT);
   });
+  // If git stops reading, its exit code says why.
+  child.stdin.on("error", () => {}).end(input);
+
+  const timers: NodeJS.Timeout[] = [];
+  // A helper that outlives git, such as a shared ssh connection, may hold this pipe open.
+  child.once("exit", () => timers.push(setTimeout(() => setImmediate(() => child.stderr.destroy()), GRACE)));
+  const abort = () => {
+    // Gently at first: a push to a path holds locks in the remote, which git then releases.
+    signalGroup(child, "SIGTERM");
+    timers.push(setTimeout(signalGroup, GRACE, child, "SIGKILL"));
+  };
+  if (signal?.aborted) abort();
+  signal?.addEventListener("abort", abort);
+  const [code] = await once(child, "close");
+  signal?.removeEventListener("abort", abort);
+  timers.forEach(clearTimeout);
+  if (!signal?.aborted) return { ok: code === 0, stdout: Buffer.concat(stdout), stderr };
+  signalGroup(child, "SIGKILL");
+  throw cancelled();
+}
+
+function signalGroup({ pid }: ChildProcess, name: NodeJS.Signals): void {
+  try {
+    if (pid) process.kill(-pid, name);
+  } catch {
+    // All of it has ended.
+  }
 }
 
 function missing(): EverylineError {

@@ -10,7 +10,6 @@ export interface Scan {
   touched: (IndexEntry & { now: Stats })[];
   /** Submodules whose folders are still there. */
   submodules: string[];
-  hasAttributes: boolean;
 }
 
 const SUBMODULE = 0o160000;
@@ -23,7 +22,7 @@ const FILES_PER_TICK = 1000;
  * last second, which can be all of them. This is the same test with the full dates that git has recorded.
  */
 export async function scan(workTree: string, index: Buffer, since: number): Promise<Scan> {
-  const found: Scan = { removed: [], touched: [], submodules: [], hasAttributes: false };
+  const found: Scan = { removed: [], touched: [], submodules: [] };
   const folders = new Map([["", true]]);
 
   // A file that is reached through a symlink is not in the checkout.
@@ -41,7 +40,6 @@ export async function scan(workTree: string, index: Buffer, since: number): Prom
     if (++count % FILES_PER_TICK === 0) await setImmediate();
     const { path } = entry;
     const now = lookAt(path);
-    found.hasAttributes ||= path.endsWith(".gitattributes");
     if (!now) found.removed.push(path);
     else if (now.isDirectory()) (entry.mode === SUBMODULE ? found.submodules : found.removed).push(path);
     // A file that was written in the same tick of the clock as `since` could change and keep its dates.

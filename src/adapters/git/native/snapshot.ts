@@ -27,7 +27,7 @@ export async function snapshot(checkout: Checkout, skip: readonly string[]): Pro
   const temp = await mkdtemp(`${checkout.index}-`);
   try {
     const original = await readFile(checkout.index);
-    const [untracked, { removed, touched, submodules, hasAttributes }] = await Promise.all([
+    const [untracked, { removed, touched, submodules }] = await Promise.all([
       listUntracked(checkout, skip, temp),
       scan(workTree, original, since),
     ]);
@@ -35,7 +35,7 @@ export async function snapshot(checkout: Checkout, skip: readonly string[]): Pro
     for (const path of submodules) if ((await namesIn(join(workTree, path))).length > 0) nested.push(path);
     nested.sort();
 
-    const edited = hasAttributes ? await withoutUnaltered(checkout, touched, temp) : touched;
+    const edited = await withoutUnaltered(checkout, touched, temp);
     const written = [...edited.map(({ path }) => path), ...untracked.filter((path) => !path.endsWith("/"))];
     if (removed.length + written.length === 0) return { tree: checkout.tree, nested };
 

@@ -1,4 +1,5 @@
-import { mkdir, mkdtemp, rename } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { GitFolder, GitStore } from "../../../ports/git-engine.ts";
@@ -55,7 +56,7 @@ export function openStore(name: string, context: StoreContext): GitStore {
     checkout: method(async (request) => {
       const directory = checkDirectory(request.directory);
       const { tree } = await objects.readCommit(request.commit);
-      const path = join(request.scratch ? await scratchPlace(root) : join(root, LAYOUT.cwd), directory);
+      const path = join(root, request.scratch ? join(LAYOUT.scratch, randomUUID()) : LAYOUT.cwd, directory);
       await checkOut(repository, { root, path }, request, tree);
       return folder(path);
     }),
@@ -74,12 +75,7 @@ export function openStore(name: string, context: StoreContext): GitStore {
 /** By a rename, so that a kill leaves no half-made store for the next process. */
 async function create(path: string, signal: AbortSignal): Promise<void> {
   if (await entryAt(path)) return;
-  const draft = await mkdtemp(`${path}~`);
+  const draft = `${path}~${randomUUID()}`;
   await repositoryAt(draft, signal).git(["init", "--quiet", "--bare", "--template=", "--object-format=sha1"]);
   await rename(draft, path);
-}
-
-async function scratchPlace(root: string): Promise<string> {
-  await mkdir(join(root, LAYOUT.scratch), { recursive: true });
-  return mkdtemp(join(root, LAYOUT.scratch, "/"));
 }
