@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { localShell } from "everyline/node";
 import { shellContract } from "everyline/testing";
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { tempDir } from "../support/repository.ts";
 import { childrenOf, eachCheck, isAlive, until, writtenPid } from "./support.ts";
 
@@ -93,6 +93,20 @@ test("one command's end leaves another's processes alone", async () => {
   controller.abort();
   await second;
 });
+
+test.runIf(process.platform === "linux")(
+  "ends the worker that an older server started for it, and not the server",
+  async () => {
+    const cwd = tempDir();
+    const serve = `sleep 0.05; echo $$ > pid; until [ -s job ]; do sleep 0.02; done
+    env "$(cat job)" sh -c 'echo $$ > pid; exec sleep 600'; exec sleep 600`;
+    const server = spawn("sh", ["-c", serve], { cwd, detached: true, stdio: "ignore" });
+    onTestFinished(() => void server.kill("SIGKILL"));
+    await writtenPid(cwd);
+    await run(`rm pid; env | grep EVERYLINE > job; ${WAIT_FOR_PID}`, { cwd });
+    expect([await writtenPid(cwd), server.pid].map(isAlive)).toEqual([false, true]);
+  },
+);
 
 test("a command does not outlive a host application that is killed", async () => {
   const cwd = tempDir();

@@ -1,4 +1,5 @@
-import { Readable, Writable } from "node:stream";
+import { type Readable, Writable } from "node:stream";
+import { ReadableStream as NodeStream } from "node:stream/web";
 import type { InitializeResponse, RequestPermissionRequest, RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import { EverylineError, messageOf } from "../../errors.ts";
 import type { AgentActivity, AgentDriver } from "../../ports/agent-driver.ts";
@@ -37,7 +38,7 @@ export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): 
       const acp = await import("@agentclientprotocol/sdk");
       const agent = await program.start(workspace, "pipe");
       const input = Writable.toWeb(agent.child.stdin as Writable);
-      const output = Readable.toWeb(agent.child.stdout as Readable) as ReadableStream<Uint8Array>;
+      const output = NodeStream.from(agent.child.stdout as Readable) as ReadableStream<Uint8Array>;
       const connection = acp
         .client({ name: "everyline" })
         .onRequest("session/request_permission", ({ params }) => answer(params))

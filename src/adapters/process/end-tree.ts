@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasVariable, listProcesses } from "./process-table.ts";
+import { hasVariable, listProcesses, type ProcessEntry } from "./process-table.ts";
 
 export const GRACE_MS = 2000;
 // A process of another user, or one stuck in the kernel, cannot be ended and must not hang the run.
@@ -19,12 +19,13 @@ export async function endTree(root: TreeRoot): Promise<void> {
   const asked = new Set<number>();
   const start = performance.now();
   for (let waited = 0; waited < GIVE_UP_MS; waited = performance.now() - start) {
-    const alive = livingGroups(root, groups);
-    if (alive.size === 0) return;
-    for (const group of alive) {
-      if (waited >= GRACE_MS) signalGroup(group, "SIGKILL");
-      else if (!asked.has(group)) signalGroup(group, "SIGTERM");
-      asked.add(group);
+    const members = findMembers(root, groups);
+    if (members.length === 0) return;
+    // A signal to a group, by its negative id, also reaches what has been forked since the list was made.
+    for (const target of new Set(members.map(({ pid, group }) => (groups.has(group) ? -group : pid)))) {
+      if (waited >= GRACE_MS) send(target, "SIGKILL");
+      else if (!asked.has(target)) send(target, "SIGTERM");
+      asked.add(target);
     }
     await sleep(Math.min(5 + waited / 4, 100));
   }
@@ -32,22 +33,24 @@ export async function endTree(root: TreeRoot): Promise<void> {
 
 /**
  * The root's group is not the whole tree: agents run their tools in new groups, and daemons leave their parent too.
- * The first are found by descent and the second by the mark. `known` remembers them once their parents have gone.
+ * The first are found by descent and the second by the mark. `groups` remembers them once their parents have gone.
  */
-function livingGroups(root: TreeRoot, known: Set<number>): Set<number> {
-  const younger = listProcesses().filter(({ started }) => started >= root.started);
-  const members = new Set(younger.filter(({ pid, group }) => known.has(group) || hasVariable(pid, root.mark)));
-  for (const member of members) {
-    known.add(member.group);
-    for (const other of younger) if (other.parent === member.pid || other.group === member.group) members.add(other);
+function findMembers(root: TreeRoot, groups: Set<number>): ProcessEntry[] {
+  const all = listProcesses();
+  const younger = all.filter(({ started }) => started >= root.started);
+  // A build server that was running before may start a worker with our environment. Its group is not ours to end.
+  const foreign = new Set(all.filter(({ started }) => started < root.started).map(({ group }) => group));
+  const members = new Set(younger.filter(({ pid, group }) => groups.has(group) || hasVariable(pid, root.mark)));
+  for (const { pid, group } of members) {
+    if (group > 1 && !foreign.has(group)) groups.add(group);
+    for (const other of younger) if (other.parent === pid || groups.has(other.group)) members.add(other);
   }
-  return new Set([...members].map(({ group }) => group));
+  return [...members];
 }
 
-function signalGroup(group: number, signal: NodeJS.Signals): void {
+function send(target: number, signal: NodeJS.Signals): void {
   try {
-    // To `kill`, 0 is the caller's own group and -1 is every process.
-    if (group > 1) process.kill(-group, signal);
+    process.kill(target, signal);
   } catch {
     // It ended by itself meanwhile.
   }
