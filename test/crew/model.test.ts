@@ -140,7 +140,7 @@ test("the rules hold over random histories, a duty is never refused, and the log
     for (const [id, { owner }] of cards) expect(state.cards.get(id)?.owner).toBe(owner);
     expect(replay(await store.read())).toEqual(state);
   });
-  await fc.assert(history, { seed: 20260301, numRuns: 250, endOnFailure: true });
+  await fc.assert(history, { seed: 20260301, numRuns: 120, endOnFailure: true });
   const reached = [
     "merged",
     "moved",

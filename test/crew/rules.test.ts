@@ -5,11 +5,13 @@ import {
   added,
   claimed,
   crewBoard,
+  HOUR,
   handedIn,
   line,
   merged,
   proof,
   settings,
+  token,
   verifying,
   work,
 } from "./support.ts";
@@ -234,9 +236,21 @@ describe("what goes on the board", () => {
     expect(refusal?.message ?? "").not.toContain("hunter2");
   });
 
-  test("the settings stay as they are during a shift", async () => {
-    const { attempt } = await crewBoard();
+  test("a secret in a card, a note or a command is refused", async () => {
+    const { attempt } = await crewBoard({ lead: "coordinator" });
+    const repositories = [{ ...settings.repositories[0], checks: { verify: `TOKEN=${token} make` } }];
+    expect(await attempt("lead", added("b", [], { spec: `Use ${token} for it.` }))).toBe("no-credentials");
+    expect(await attempt("lead", { type: "noted", text: token })).toBe("no-credentials");
+    expect(await attempt("lead", { type: "configured", settings: { ...settings, repositories } })).toBe(
+      "no-credentials",
+    );
+  });
+
+  test("the settings stay as they are while anyone else is at work", async () => {
+    const { attempt, clock } = await crewBoard();
     expect(await attempt("w1", { type: "configured", settings })).toBe("fixed-settings");
+    await clock.advance(HOUR);
+    expect(await attempt("person", { type: "configured", settings })).toBe("allowed");
   });
 
   test("a member that is rebuilt keeps its cards, and the process that it replaces can write no more", async () => {

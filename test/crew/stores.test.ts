@@ -42,6 +42,43 @@ describe.each([
   });
 });
 
+describe("a file board that has packed its older events", () => {
+  async function packed(count: number) {
+    const dir = tempDir();
+    const store = fileBoard({ dir });
+    const events = Array.from({ length: count }, (_, n) => note(`note ${n}`));
+    for (const [version, event] of events.entries()) await store.append(version, event);
+    return { dir, store, events, pack: join(dir, "events/00000001-00000200.json") };
+  }
+
+  test("reads the same from any point, and outruns a writer whose number is free again", async () => {
+    const { dir, store, events } = await packed(202);
+    expect(readdirSync(join(dir, "events"))).toEqual(["00000001-00000200.json", "00000201.json", "00000202.json"]);
+    expect(await store.append(4, note("late"))).toBe("outrun");
+    for (const after of [0, 1, 199, 200, 201, 202]) expect(await store.read(after)).toEqual(events.slice(after));
+  });
+
+  test("does not acknowledge a writer that was overtaken by the packing itself", async () => {
+    const { dir, store, events } = await packed(199);
+    // Writing the event out is the last thing that happens before the link, so the rival acts there.
+    let rival: Promise<unknown> | undefined;
+    const toJSON = () => {
+      rival ??= fileBoard({ dir }).append(199, note("rival"));
+      return note("slow");
+    };
+    expect(await store.append(199, { toJSON } as never)).toBe("outrun");
+    expect([await rival, await store.read()]).toEqual(["stored", [...events, note("rival")]]);
+  });
+
+  test("reports a damaged or missing pack by file", async () => {
+    const { store, pack } = await packed(201);
+    writeFileSync(pack, readFileSync(pack, "utf8").replace("note 77", "note 78"));
+    await expect(store.read()).rejects.toThrow(`${pack} is not as it was written`);
+    rmSync(pack);
+    await expect(store.read()).rejects.toThrow(`${pack} is missing`);
+  });
+});
+
 describe("a damaged log", () => {
   async function threeEvents() {
     const dir = tempDir();

@@ -1,91 +1,85 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { link, mkdir, open, rm } from "node:fs/promises";
-import { join, resolve, sep } from "node:path";
-import { crc32 } from "node:zlib";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { BoardEvent } from "../../crew/board/events.ts";
 import type { BoardStore } from "../../crew/board/store.ts";
-import { EverylineError, messageOf } from "../../errors.ts";
+import { damaged, publishLogFile, readLogFile } from "./log-file.ts";
 
-const EVENT_FILE = /^\d{8}\.json$/;
+/** Events are packed by this many, since opening a file for each would be most of a command's time. It is the format's. */
+const BLOCK = 200;
+const LOG_FILE = /^(?:\d{8}-)?(\d{8})\.json$/;
 
 /**
- * A board in a folder on a local disk, which any number of processes may share. Each event is a numbered file,
- * published by hard-linking a synced temporary file: the link is atomic and fails if the number is taken, so there is
- * no lock to go stale and no half-written event.
+ * A board in a folder on a local disk, which any number of processes may share. A writer wins an event's number by
+ * hard-linking a file to it, which is atomic: there is no lock to go stale, and no half-written event.
+ *
+ * A full block is packed into one file before its loose files go. That frees their names, so whoever reads or links a
+ * loose file looks for the pack afterwards, and believes the pack.
  */
 export function fileBoard({ dir }: { dir: string }): BoardStore {
-  const events = resolve(dir, "events");
-  const drafts = resolve(dir, "drafts");
-  const fileOf = (number: number) => `${events}${sep}${String(number).padStart(8, "0")}.json`;
+  const folder = resolve(dir, "events");
+  const digits = (number: number) => String(number).padStart(8, "0");
+  const blockOf = (number: number) => number - ((number - 1) % BLOCK);
+  const loose = (number: number) => join(folder, `${digits(number)}.json`);
+  const pack = (first: number) => join(folder, `${digits(first)}-${digits(first + BLOCK - 1)}.json`);
+
+  /** The events from this number to the end of its block, or of the log. */
+  function readBlock(from: number): BoardEvent[] {
+    const first = blockOf(from);
+    const events: BoardEvent[] = [];
+    for (let number = from; number < first + BLOCK; number++) {
+      const found = readLogFile(loose(number), number);
+      if (!found) break;
+      events.push(...found);
+    }
+    return readLogFile(pack(first), first)?.slice(from - first) ?? events;
+  }
+
+  function lastNumber(): number {
+    const names = existsSync(folder) ? readdirSync(folder) : [];
+    return names.reduce((last, name) => Math.max(last, Number(LOG_FILE.exec(name)?.[1] ?? 0)), 0);
+  }
+
+  /** Earlier blocks too, in case their last writer was killed. */
+  function packUpTo(last: number): void {
+    for (let first = 1; first < last; first += BLOCK) {
+      if (existsSync(pack(first))) continue;
+      const events = readBlock(first);
+      if (events.length < BLOCK || !publishLogFile(pack(first), first, events)) continue;
+      for (let number = first; number < first + BLOCK; number++) rmSync(loose(number), { force: true });
+    }
+  }
 
   return {
-    // Reads are synchronous because thousands of small files take several times as long through the thread pool.
     async read(after = 0) {
       // Only a listing shows a gap. It comes first, since it may miss a file that is linked while it runs.
-      const last = after === 0 ? lastNumber(events) : after;
+      const last = after === 0 ? lastNumber() : after;
       const found: BoardEvent[] = [];
-      for (let number = after + 1; number <= last || existsSync(fileOf(number)); number++) {
-        found.push(readEvent(fileOf(number), number));
+      for (let next = after + 1; ; ) {
+        const events = readBlock(next);
+        found.push(...events);
+        next += events.length;
+        if (events.length > 0 && next === blockOf(next)) continue;
+        if (next > last) return found;
+        throw damaged(next === blockOf(next) && last >= next + BLOCK ? pack(next) : loose(next), "is missing");
       }
-      return found;
     },
 
     async append(version, event) {
-      if (version > 0 && !existsSync(fileOf(version))) throw damaged(fileOf(version), "is missing");
-      await Promise.all([events, drafts].map((folder) => mkdir(folder, { recursive: true })));
-      const draft = join(drafts, randomUUID());
-      try {
-        await sync(draft, `${seal(JSON.stringify(event), version + 1)}\n`);
-        await link(draft, fileOf(version + 1));
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code === "EEXIST") return "outrun";
-        throw error;
-      } finally {
-        await rm(draft, { force: true });
+      const number = version + 1;
+      const first = blockOf(number);
+      if (version > 0 && !existsSync(loose(version)) && !existsSync(pack(blockOf(version)))) {
+        throw damaged(loose(version), "is missing");
       }
-      // The new name is durable only once its folder is. Windows cannot sync a folder.
-      if (process.platform !== "win32") await sync(events);
+      if (existsSync(pack(first)) || !publishLogFile(loose(number), number, [event])) return "outrun";
+      const packed = readLogFile(pack(first), first)?.[number - first];
+      if (packed) rmSync(loose(number), { force: true });
+      if (packed && JSON.stringify(packed) !== JSON.stringify(event)) return "outrun";
+      try {
+        if (number % BLOCK === 0) packUpTo(number);
+      } catch {
+        // The event is stored. A block that could not be packed stays loose, and the next read reports any damage.
+      }
       return "stored";
     },
   };
-}
-
-/** The sum starts from the event's number, so a file that was renamed or copied over another fails it too. */
-function seal(json: string, number: number): string {
-  return `{"crc32":"${crc32(json, number).toString(16).padStart(8, "0")}","event":${json}}`;
-}
-
-const EVENT_START = '{"crc32":"00000000","event":'.length;
-
-function readEvent(file: string, number: number): BoardEvent {
-  let text: string;
-  try {
-    text = readFileSync(file, "utf8").trimEnd();
-  } catch (error) {
-    throw damaged(file, existsSync(file) ? `cannot be read (${messageOf(error)})` : "is missing");
-  }
-  const json = text.slice(EVENT_START, -1);
-  if (text !== seal(json, number)) throw damaged(file, "is not as it was written");
-  return JSON.parse(json);
-}
-
-function lastNumber(events: string): number {
-  const names = existsSync(events) ? readdirSync(events) : [];
-  return names.reduce((last, name) => (EVENT_FILE.test(name) ? Math.max(last, Number.parseInt(name, 10)) : last), 0);
-}
-
-async function sync(path: string, content?: string): Promise<void> {
-  const handle = await open(path, content === undefined ? "r" : "wx");
-  try {
-    if (content !== undefined) await handle.writeFile(content);
-    await handle.sync();
-  } finally {
-    await handle.close();
-  }
-}
-
-function damaged(file: string, how: string): EverylineError {
-  const advice = "Restore it from a backup, or move it and every later file away to go back to the board before it.";
-  return new EverylineError("board-damaged", `The board is damaged: ${file} ${how}. ${advice}`);
 }

@@ -1,5 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
 import { fileBoard } from "../../adapters/board/file-board.ts";
+import { refuseSecrets } from "../../crew/board/credentials.ts";
 import { openBoard } from "../../crew/board/open-board.ts";
 import { refusalError, refuse, ruleOf } from "../../crew/board/refusal.ts";
 import { EverylineError, messageOf } from "../../errors.ts";
@@ -42,6 +43,7 @@ export async function runBoard(argv: string[]): Promise<number> {
       .command(usage)
       .description(description)
       .action(async (...args) => {
+        await refuseSecrets(typedIn(args.at(-1)));
         const reply = await run(await contextFor(program, needs), ...(args as never));
         print(reply);
         exitCode = reply.exitCode ?? 0;
@@ -64,6 +66,13 @@ export async function runBoard(argv: string[]): Promise<number> {
     process.stderr.write(`${printable(messageOf(error))}\n`);
     return 1;
   }
+}
+
+/** The reasons, assumptions and summaries in a command line. */
+function typedIn(verb: Command): string {
+  const { summary, reject, abandon } = verb.opts();
+  const isProse = ["text", "reason"].includes(verb.registeredArguments.at(-1)?.name() ?? "");
+  return [isProse ? verb.args.join(" ") : "", summary, reject, abandon].join("\n");
 }
 
 async function contextFor(program: Command, needs: Parameters<Define>[2]): Promise<Context> {

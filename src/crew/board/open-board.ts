@@ -1,4 +1,5 @@
 import { type Clock, systemClock } from "../clock.ts";
+import { refuseSecrets, typedText } from "./credentials.ts";
 import type { Action, BoardEvent } from "./events.ts";
 import { refusalError, refuse } from "./refusal.ts";
 import { apply } from "./replay.ts";
@@ -50,6 +51,7 @@ export function openBoard(store: BoardStore, { clock = systemClock }: { clock?: 
       const action = decide(await catchUp());
       if (!action) return undefined;
       const event = allowed(by, action);
+      await refuseSecrets(typedText(action));
       if ((await store.append(state.events.length, event)) === "outrun") continue;
       apply(state, event);
       if (event.type === "joined") seats.set(by, state.events.length);

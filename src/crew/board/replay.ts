@@ -13,7 +13,7 @@ export function replay(events: Iterable<BoardEvent>): BoardState {
 export function apply(board: BoardState, event: BoardEvent): void {
   if (event.formatVersion !== 1) throw unreadable(board, `has format ${event.formatVersion}`);
   const member = board.members.get(event.by);
-  if (member?.status === "present") board.members.set(event.by, { ...member, heard: event.at });
+  if (member?.status === "present") member.heard = event.at;
 
   if ("card" in event) {
     const card = board.cards.get(event.card);

@@ -53,7 +53,7 @@ function actionRefusal(board: BoardState, event: BoardEvent): Refusal | undefine
 // An ssh URL may name its user. Over HTTP, a token often stands in the user's place or in the query.
 const CREDENTIAL = /^https?:\/\/(?:[^/]*@|.*\?)|:\/\/[^/@]*:[^/]*@/i;
 
-function configure(board: BoardState, { by, settings }: EventOf<"configured">): Refusal | undefined {
+function configure(board: BoardState, { by, at, settings }: EventOf<"configured">): Refusal | undefined {
   if (Object.values(settings.remotes ?? {}).some((url) => CREDENTIAL.test(url))) {
     const advice = "Use ssh or a git credential helper instead.";
     return refuse("no-credentials", `The URL holds a credential, which every member could read for ever. ${advice}`);
@@ -62,7 +62,7 @@ function configure(board: BoardState, { by, settings }: EventOf<"configured">): 
   if (board.cards.size > 0 && JSON.stringify(board.settings.remotes) !== JSON.stringify(settings.remotes)) {
     return refuse("fixed-settings", "This board's cards belong to another repository. Start a new board.");
   }
-  const other = ring(board).find(({ name }) => name !== by);
+  const other = ring(board).find((member) => member.name !== by && !isSilent(board, member, Date.parse(at)));
   return other && refuse("fixed-settings", `The settings cannot change during a shift, and ${other.name} is present.`);
 }
 

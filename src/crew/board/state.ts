@@ -3,7 +3,7 @@ import type { Task } from "../../task/types.ts";
 import type { AgentSessionRef, BoardEvent, BoardSettings, CardFolder, CardLine, Proof, Role, Work } from "./events.ts";
 import { refusalError, refuse } from "./refusal.ts";
 
-/** What the log adds up to. Cards and members are replaced on a change, never altered. */
+/** What the log adds up to. A card is replaced on each change, so one that is held stays as it was. */
 export interface BoardState {
   events: BoardEvent[];
   settings?: BoardSettings;

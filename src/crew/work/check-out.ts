@@ -1,4 +1,3 @@
-import { findSecrets } from "../../gates/secrets.ts";
 import type { PlanTarget } from "../../plan/types.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
 import { lineOf, type Run } from "../../run/context.ts";
@@ -55,10 +54,6 @@ export async function checkOut(step: Step) {
 async function fill(step: Step, workspace: GitWorkspace) {
   const { run, card } = step;
   const stop = (status: "parked" | "failed", reason: string) => ({ status, reason: asReason(reason) });
-  const { title, spec, reproduce, confidential } = run.plan.task;
-  const [secret] = await findSecrets(confidential ? title : [title, spec, reproduce].join("\n"));
-  if (secret) return stop("parked", `The card's text holds a secret (${secret.kind}), which would be published.`);
-
   const branches = await fetchReferences(run, workspace);
   const starts = [];
   for (const target of run.plan.targets) {

@@ -1,0 +1,23 @@
+import { findSecrets } from "../../gates/secrets.ts";
+import type { Action } from "./events.ts";
+import { refusalError, refuse } from "./refusal.ts";
+
+/** Tokens, keys and URLs with a password are longer than this. Plain prose is spared the time to load the scanner. */
+const MAY_HOLD_SECRET = /\S{16}/;
+
+/** Refuses a secret in what a person or an agent typed. What commands print is masked before it gets this far. */
+export async function refuseSecrets(text: string): Promise<void> {
+  const [secret] = MAY_HOLD_SECRET.test(text) ? await findSecrets(text) : [];
+  if (!secret) return;
+  throw refusalError(refuse("no-credentials", `The text holds a secret (${secret.kind}), which the log would keep.`));
+}
+
+/** The text of the actions that only people and agents write. */
+export function typedText(action: Action): string {
+  if (action.type === "added")
+    return [action.task.title, action.task.spec, action.task.reproduce, action.waiver].join("\n");
+  if (action.type === "noted") return action.text;
+  if (action.type !== "configured") return "";
+  const checks = action.settings.repositories.flatMap((r) => [r.checks, ...Object.values(r.branchChecks ?? {})]);
+  return checks.flatMap((commands) => Object.values(commands ?? {})).join("\n");
+}

@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { cleanUp, morningReport } from "everyline/crew";
+import { expect, test } from "vitest";
+import { git, writeFiles } from "../support/repository.ts";
+import { BASE, crewAtWork, feature, read } from "./project.ts";
+import { line } from "./support.ts";
+
+const branch = "everyline/a/main";
+type MergeCall = Parameters<Awaited<ReturnType<typeof crewAtWork>>["adapters"]["host"]["mergePullRequest"]>;
+
+test("a card is not checked again on an unmoved base, and one that then fails beside it is returned", async () => {
+  const { verified, merge, commands, origin, card } = await crewAtWork();
+  await verified("a");
+  await verified("b", { b: "b\n", "test/b.sh": "test -f b && ! test -f a\n" });
+  commands.length = 0;
+  expect([await merge("a"), commands]).toEqual([{ status: "merged" }, []]);
+  expect(await merge("b")).toMatchObject({ status: "returned", reason: expect.stringContaining("passed alone") });
+  expect(origin.git("rev-parse", "main^{tree}")).toBe(card("a")?.work[0]?.tree);
+});
+
+test("a file changed on both sides returns the card, and the next attempt can read its work", async () => {
+  const { verified, start, handIn, merge, origin } = await crewAtWork();
+  await verified("a");
+  const first = origin.tip(branch);
+  origin.commit("main", { a: "theirs\n" });
+  expect(await merge("a")).toEqual({ status: "returned", reason: "main has changed the same files since: a." });
+
+  const [path] = await start("a", feature("again"));
+  expect([read(path, "a"), git(path, "show", "earlier-attempt:a")]).toEqual(["theirs\n", "a"]);
+  await handIn("a");
+  expect(origin.git("rev-parse", `${branch}^`)).toBe(first);
+});
+
+test("a file where the base now has a folder returns the card too", async () => {
+  const { verified, merge, origin } = await crewAtWork();
+  await verified("a");
+  origin.commit("main", { "a/inner": "theirs\n" });
+  expect(await merge("a")).toMatchObject({ status: "returned", reason: expect.stringContaining("same files") });
+});
+
+test("a branch that moved is not merged on its old verdict", async () => {
+  const { verified, verify, merge, origin, files, start } = await crewAtWork();
+  await verified("a");
+  origin.commit(branch, { late: "x", "test/late.sh": "false\n" });
+  expect(await merge("a")).toMatchObject({ status: "moved" });
+  await expect(merge("a")).rejects.toThrow("rule verified-only");
+  expect(await verify("a")).toMatchObject({ status: "rejected" });
+  expect(files()).not.toContain("a");
+  const [path] = await start("a", {});
+  expect(read(path, "late")).toBe("x");
+});
+
+test("a base that moves during the merge is checked again, and what lands is the tree that passed", async () => {
+  const { adapters, verified, merge, origin, files, state } = await crewAtWork();
+  await verified("a");
+  let pushes = 0;
+  const mergePullRequest = (...call: MergeCall) => {
+    if (pushes++ === 0) origin.commit("main", { theirs: "x" });
+    return adapters.host.mergePullRequest(...call);
+  };
+  expect(await merge("a", { host: { ...adapters.host, mergePullRequest } })).toEqual({ status: "merged" });
+  expect(files()).toEqual(expect.arrayContaining(["a", "theirs"]));
+  expect(state.events.find(({ type }) => type === "staged")).toMatchObject({
+    work: { tree: origin.git("rev-parse", "main^{tree}"), proof: { result: "passed" } },
+  });
+});
+
+test("where a host cannot pin the base and a push slips in, the morning report says so", async () => {
+  const { adapters, verified, merge, origin, state } = await crewAtWork();
+  await verified("a");
+  const mergePullRequest = (...[pullRequest, { headCommit }]: MergeCall) => {
+    origin.commit("main", { theirs: "x" });
+    return adapters.host.mergePullRequest(pullRequest, { headCommit });
+  };
+  await merge("a", { host: { ...adapters.host, mergePullRequest } });
+  expect(morningReport(state).incidents).toMatchObject([{ text: expect.stringContaining("nobody checked") }]);
+});
+
+test("a merge whose answer was lost is found, and not made twice", async () => {
+  const { adapters, verified, merge, origin, card } = await crewAtWork();
+  await verified("a");
+  const mergePullRequest = (...call: MergeCall) =>
+    adapters.host.mergePullRequest(...call).then(() => Promise.reject(new Error("The connection dropped.")));
+  expect(await merge("a", { host: { ...adapters.host, mergePullRequest } })).toEqual({ status: "merged" });
+  expect([card("a")?.state, origin.git("rev-list", "--merges", "--count", "main")]).toEqual(["merged", "1"]);
+});
+
+test("no target of a card is merged while another fails on its line", async () => {
+  const { verified, merge, origin, files } = await crewAtWork({ main: BASE, "1.x": BASE });
+  await verified("a", feature("a"), { targets: [line, { ...line, branch: "1.x" }] });
+  origin.commit("1.x", { "test/theirs.sh": "! test -f a\n" });
+  expect(await merge("a")).toMatchObject({ status: "returned", reason: expect.stringContaining("fails on 1.x") });
+  expect(files("main")).not.toContain("a");
+});
+
+test("cleanup removes what is merged, never unmerged or uncommitted work, and a dry run nothing", async () => {
+  const { verified, start, merge, seat, origin } = await crewAtWork();
+  const [clean] = await verified("a");
+  await merge("a");
+  const [edited] = await verified("b");
+  await merge("b");
+  const [unmerged] = await start("c");
+  writeFiles(edited, { "thought.txt": "One more thing." });
+  origin.commit("everyline/b/main", { late: "x" });
+
+  const planned = await cleanUp(seat("lead"), { dryRun: true });
+  expect(planned.filter(({ kept }) => !kept).map(({ name }) => name)).toEqual([clean, branch]);
+  expect([existsSync(clean), origin.branches().includes(branch)]).toEqual([true, true]);
+  expect(await cleanUp(seat("lead"))).toEqual(planned);
+  expect([clean, join(edited, "thought.txt"), join(unmerged, "c")].map(existsSync)).toEqual([false, true, true]);
+  expect(origin.branches()).toEqual(["everyline/b/main", "main"]);
+});

@@ -1,0 +1,146 @@
+import { type CrewOptions, memoryBoard, replay, runCrew } from "everyline/crew";
+import { scriptedAgent } from "everyline/testing";
+import { expect, test } from "vitest";
+import type { AgentDriver } from "../../src/ports/agent-driver.ts";
+import { writeFiles } from "../support/repository.ts";
+import { BASE, feature, project, read } from "./project.ts";
+import { line } from "./support.ts";
+
+const card = (id: string, more = {}) => ({
+  id,
+  title: id,
+  spec: `Add the file <${id}>.`,
+  repository: line.repository,
+  ...more,
+});
+const idIn = (prompt: string) => /<(\w+)>/.exec(prompt)?.[1] as string;
+const diligent = () =>
+  scriptedAgent({
+    implement({ prompt, checkouts }) {
+      for (const { path } of checkouts) writeFiles(path, feature(idIn(prompt)));
+    },
+  });
+
+function crew(lines?: Parameters<typeof project>[0]) {
+  const made = project(lines);
+  const board = memoryBoard();
+  const base = { ...made.adapters, repositories: made.repositories, board, stagger: 0, retryDelay: 0 };
+  const run = (more: Partial<CrewOptions>) => runCrew({ ...base, delivery: "merge", agent: diligent(), ...more });
+  return { ...made, board, run };
+}
+const states = ({ cards }: Awaited<ReturnType<typeof runCrew>>) => cards.map(({ id, state }) => `${id} ${state}`);
+
+test("a card with several targets is merged on each line that needed it, and then cleaned up", async () => {
+  const { run, files, origin, board } = crew({ main: BASE, "2.x": BASE, "1.x": { ...BASE, a: "a\n" } });
+  const agent = scriptedAgent({
+    implement({ checkouts }) {
+      for (const { path, branch } of checkouts) if (branch !== "1.x") writeFiles(path, { a: "a\n" });
+    },
+  });
+  const report = await run({ agent, cards: [card("a", { targets: "maintained", reproduce: "test -f a" })] });
+  expect([states(report), report.present]).toEqual([["a merged"], []]);
+  expect([files("main").includes("a"), files("2.x").includes("a")]).toEqual([true, true]);
+  expect(origin.branches()).toEqual(["1.x", "2.x", "main"]);
+  expect(replay(await board.read()).cards.get("a")).toMatchObject({ workspaces: [], unchanged: [{ branch: "1.x" }] });
+});
+
+test("pull requests are left to a person, and a later shift starts the cards that waited for their merge", async () => {
+  const { run, adapters, files } = crew();
+  const options = { delivery: "pull-request" as const, cards: [card("b", { after: ["a"] }), card("a")] };
+  expect(states(await run(options))).toEqual(["a published", "b open"]);
+  expect(files()).not.toContain("a");
+
+  const found = await adapters.host.findPullRequest({ ...line, head: "everyline/a/main", base: "main" });
+  expect(found?.body).toContain("Approved by the agent");
+  await adapters.host.mergePullRequest(found as never, found as never);
+  expect(states(await run(options))).toEqual(["a merged", "b published"]);
+});
+
+test("each attempt has a session of its own, starts are staggered, and attempts run out", async () => {
+  const starts: number[] = [];
+  const clock = {
+    // Only a stagger moves this clock, and by as much as it asks for.
+    time: Date.now(),
+    now: () => clock.time,
+    async sleep(ms: number, signal?: AbortSignal) {
+      if (ms > 1000 && ms <= 5000) clock.time += ms;
+      else if (!signal?.aborted) await new Promise((wake) => setTimeout(wake, 5));
+    },
+  };
+  const agent: AgentDriver = {
+    async start() {
+      starts.push(clock.now());
+      throw new Error("Out of quota.");
+    },
+  };
+  const report = await crew().run({ agent, clock, stagger: 5000, maxAttempts: 2, workers: 1, cards: [card("a")] });
+  expect(starts.map((time) => time - (starts[0] as number))).toEqual([0, 5000]);
+  expect(report.cards).toMatchObject([{ state: "parked", reason: expect.stringMatching(/Attempt 2.*Out of quota/) }]);
+});
+
+test("an agent's assumption and its reason for parking reach the morning report", async () => {
+  const notes = [
+    { kind: "assumption", text: "Dates are in UTC." },
+    { kind: "park", text: "Which licence?" },
+  ];
+  const agent = scriptedAgent({ implement: () => JSON.stringify({ notes }) });
+  expect(await crew().run({ agent, cards: [card("a")] })).toMatchObject({
+    assumptions: [{ card: "a", text: "Dates are in UTC." }],
+    cards: [{ state: "parked", reason: "Which licence?" }],
+  });
+});
+
+test("the cost limit stops the session that reaches it, with its work kept, and holds after a restart", async () => {
+  const { run } = crew();
+  const paths: string[] = [];
+  const agent: AgentDriver = {
+    start: async ({ checkouts: [checkout], onActivity }) => ({
+      close: async () => {},
+      turn() {
+        paths.push(checkout?.path as string);
+        writeFiles(checkout?.path as string, { half: "done" });
+        for (const amount of [1, 3]) onActivity?.({ type: "cost", amount, currency: "USD" });
+        return new Promise(() => {});
+      },
+    }),
+  };
+  const options = { agent, maxCost: 2, workers: 1, cards: [card("a"), card("b")] };
+  await run(options);
+  const report = await run(options);
+  expect([states(report), report.cost]).toEqual([["a open", "b open"], { USD: 3 }]);
+  expect(paths.map((path) => read(path, "half"))).toEqual(["done"]);
+});
+
+test("a host that will not merge leaves the work verified and reported, and the next shift merges it", async () => {
+  const { run, adapters } = crew();
+  const host = { ...adapters.host, mergePullRequest: () => Promise.reject(new Error("The host is down.")) };
+  const report = await run({ host, cards: [card("a")] });
+  expect(states(report)).toEqual(["a verified"]);
+  expect(report.incidents).toMatchObject([{ text: expect.stringMatching(/unmerged work: a: The host is down/) }]);
+  const agent = diligent();
+  expect([states(await run({ agent })), agent.turns]).toEqual([["a merged"], []]);
+});
+
+test("cancelling frees the card at no cost in attempts, and closes the shift", async () => {
+  const { run, board } = crew();
+  const stop = new AbortController();
+  const agent = scriptedAgent({ implement: () => stop.abort() });
+  const report = await run({ agent, signal: stop.signal, cards: [card("a")] });
+  expect([states(report), report.present]).toEqual([["a open"], []]);
+  expect(replay(await board.read()).cards.get("a")?.failures).toBe(0);
+});
+
+test.each([
+  ["no choice of delivery", { delivery: undefined }, /delivery.*choose what becomes/],
+  ["a cycle", { cards: [card("a", { after: ["b"] }), card("b", { after: ["a"] })] }, /rule no-cycle/],
+  ["an unknown dependency", { cards: [card("a"), card("b", { after: ["typo"] })] }, /rule known-card/],
+  [
+    "a line with no check",
+    { cards: [card("a")], repositories: [{ id: line.repository, defaultBranch: "main" }] },
+    /no verify/,
+  ],
+])("%s is refused before anything is written", async (_, options, message) => {
+  const { run, board } = crew();
+  await expect(run(options)).rejects.toThrow(message);
+  expect(await board.read()).toEqual([]);
+});

@@ -1,0 +1,118 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { execaNode } from "execa";
+import { expect, test, vi } from "vitest";
+import { BASE, feature, VERIFY } from "../crew/project.ts";
+import { token } from "../crew/support.ts";
+import { tempDir, tempRepository, writeFiles } from "../support/repository.ts";
+
+const cli = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+
+async function newBoard(...init: string[]) {
+  const [cwd, origin] = [tempDir(), tempRepository({ main: BASE })];
+  const dir = join(cwd, "a board");
+  const as = (name: string, ...args: string[]) =>
+    execaNode(cli, ["board", "--dir", dir, "--as", name, ...args], { cwd, reject: false, env: { FLAVOUR: "mint" } });
+  const json = async (name: string, ...args: string[]) => JSON.parse((await as(name, ...args, "--json")).stdout);
+  await as("lead", "init", "--repository", origin.path, "--base", "main", "--verify", VERIFY, ...init);
+  await as("lead", "add", "--id", "a", "--title", "Add \u001b[31ma", "--spec", "- Add the file.");
+  await as("w1", "join", "--role", "worker");
+  const log = () => readdirSync(join(dir, "events")).map((file) => readFileSync(join(dir, "events", file), "utf8"));
+  return { cwd, dir, origin, as, json, log };
+}
+
+test("of eight commands that claim one card, one succeeds and the others are told the rule", async () => {
+  const { as, json } = await newBoard();
+  const names = [..."12345678"].map((n) => `w${n}`);
+  await Promise.all(names.map((name) => as(name, "join", "--role", "worker")));
+  const claims = await Promise.all(names.map((name) => as(name, "claim", "a")));
+  const winner = names[claims.findIndex(({ exitCode }) => exitCode === 0)];
+  expect(claims.filter(({ exitCode, stderr }) => exitCode === 1 && stderr.includes("rule one-owner"))).toHaveLength(7);
+  expect((await json("w1", "show")).cards).toMatchObject([{ id: "a", state: "claimed", owner: winner }]);
+  expect((await as("w1", "show")).stdout).toMatch(
+    new RegExp(`^CARD +STATE +OWNER.*\\na +claimed +${winner} +Add a$`, "m"),
+  );
+});
+
+test("joining sets the session's flag, being freed leaves it, and only the member's own leaving removes it", async () => {
+  const { as, json, cwd } = await newBoard("--silence", "0.2s");
+  const flag = join(cwd, "state/crew/s-1");
+  expect((await as("w2", "join", "--role", "worker", "--session", "../s-1", "--state", "state")).exitCode).toBe(1);
+  await as("w2", "join", "--role", "worker", "--session", "s-1", "--state", "state");
+  await as("w2", "claim", "a");
+  expect(await json("w1", "wait")).toEqual({ duty: { type: "claim", card: "a" } });
+  expect(await json("w2", "note", "Back again.")).toMatchObject({ error: { code: "board-refused", rule: "evicted" } });
+  await as("w1", "leave");
+  expect(existsSync(flag)).toBe(true);
+  await as("w2", "leave");
+  expect(existsSync(flag)).toBe(false);
+});
+
+test("a new session under the same name gets its card, its folder and its journal from the board", async () => {
+  const { as, json } = await newBoard();
+  await as("w1", "claim");
+  const { path } = await json("w1", "checkout", "a");
+  await as("w1", "note", "The", "test", "is", "next.");
+  await as("w2", "join", "--role", "worker");
+  await as("w2", "note", "Another's entry.");
+  expect((await as("w1", "join", "--role", "worker")).stdout).toMatch(/The test is next\.\na is yours/);
+  expect((await as("w1", "checkout", "a")).stdout.split("\n").at(-1)).toBe(path);
+  expect((await json("w2", "journal", "w1")).journal).toMatchObject([{ text: "The test is next." }]);
+});
+
+test("checks get the variables that init names, and a verify that is interrupted lets the card go", async () => {
+  const hold = join(tempDir(), "hold");
+  const verify = `test "$FLAVOUR" = mint && if [ -e ${hold} ]; then touch ${hold}-seen; sleep 600; fi && ${VERIFY}`;
+  const { as, json, log } = await newBoard("--verify", verify, "--env", "FLAVOUR");
+  await as("w1", "claim", "a");
+  writeFiles((await json("w1", "checkout", "a")).path, feature("a"));
+  expect(await json("w1", "hand-in", "a")).toMatchObject({ status: "handed-in" });
+
+  writeFileSync(hold, "");
+  await as("obs", "join", "--role", "observer");
+  const verifying = as("obs", "verify", "a");
+  await vi.waitUntil(() => existsSync(`${hold}-seen`), { timeout: 120_000 });
+  verifying.kill("SIGTERM");
+  expect((await verifying).exitCode).toBe(1);
+  expect(JSON.parse(log().at(-1) as string).events).toMatchObject([{ type: "released", failed: false }]);
+});
+
+test("run keeps a member heard for as long as its command takes, and passes the exit code on", async () => {
+  const { as, dir } = await newBoard("--silence", "1s");
+  const untilPulses = `until [ "$(cat '${dir}'/events/* | grep -c pulse)" -ge 3 ]; do sleep 0.1; done; exit 7`;
+  expect((await as("w1", "run", "--", "sh", "-c", untilPulses)).exitCode).toBe(7);
+});
+
+test("bad input is refused with its cause, and leaves the board as it was", async () => {
+  const { as, log, dir } = await newBoard();
+  const before = log();
+  const init = ["init", "--base", "main", "--verify", "true", "--repository"];
+  const cases: [string[], RegExp][] = [
+    [[...init, "https://user:hunter2@example.invalid/r.git"], /^Refused by rule no-credentials(?!.*hunter2)/],
+    [["add", "--id", "../b", "--title", "B", "--spec", "B"], /id: may hold only/],
+    [["assume", "a", `The key is ${token}`], /rule no-credentials/],
+    [["claim", "b"], /rule known-card/],
+    [["join", "--role", "boss"], /coordinator, worker, observer/],
+    [["wait", "--timeout", "9"], /with its unit/],
+    [["show", "--dir", "elsewhere"], /no board in .*elsewhere/],
+  ];
+  for (const [args, message] of cases) {
+    expect(await as("w1", ...args)).toMatchObject({ failed: true, stderr: expect.stringMatching(message) });
+  }
+  expect(log()).toEqual(before);
+
+  const file = join(dir, "events/00000002.json");
+  writeFileSync(file, "{");
+  expect(await as("w1", "show")).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(file) });
+});
+
+test("every verb that a briefing names is one that the help lists", async () => {
+  const { as } = await newBoard();
+  const { stdout: help } = await as("w1", "--help");
+  for (const role of ["coordinator", "worker", "observer"]) {
+    const verbs = [...(await as("w1", "brief", role)).stdout.matchAll(/`([a-z][a-z-]*)[ `]/g)].map(([, verb]) => verb);
+    expect(verbs.length).toBeGreaterThan(8);
+    expect(verbs.filter((verb) => !help.includes(`\n  ${verb} `))).toEqual([]);
+  }
+});
