@@ -90,7 +90,7 @@ async function listTree(objects: Objects, root: string, onWindows: boolean) {
 function asWritten({ mode, stats, raw }: Item, now: FileStats): Written {
   if (!stats) return {};
   // The disk's clock may move in steps. A file of the current step can still be edited with no trace in its times.
-  const settled = stats.ctimeMs < now.ctimeMs;
+  const settled = stats.ctimeMs < now.ctimeMs && stats.mtimeMs < now.mtimeMs;
   const modeLost = stats.isFile() && Boolean(stats.mode & 0o100) !== (mode === "100755");
   return { signature: settled ? signatureOf(stats) : undefined, raw, modeLost: modeLost || undefined };
 }

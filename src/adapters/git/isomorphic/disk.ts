@@ -36,7 +36,7 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 
 /** For `catch`: a file that is not there is an answer. */
 export function absent(error: unknown): undefined {
-  if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
+  if (!hasCode(error, "ENOENT", "ENOTDIR", "ELOOP")) throw error;
 }
 
 /** File operations that keep names which are not UTF-8, and follow no symlink unless they say so. */

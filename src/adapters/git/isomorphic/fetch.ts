@@ -56,7 +56,7 @@ export async function fetchInto(
 
 async function download(
   { disk, gitdir, objects }: Repository,
-  { remote, offers, post, brokeOff }: Connection,
+  { remote, offers, post, brokeOff, shallow: remoteEdge }: Connection,
   request: { wants: string[]; commits: readonly string[]; haves: string[]; shallow: string[]; depth?: number },
 ) {
   const { wants, commits, haves, shallow, depth } = request;
@@ -74,13 +74,14 @@ async function download(
   const [refusal] = said("ERR");
   const unknown = commits.filter((id) => refusal?.includes(id));
   if (unknown.length > 0) throw referenceMissing(remote, unknown);
+  if (refusal?.includes("not our ref")) throw failure("remote-unreachable", remote, "A branch moved during the fetch.");
   if (refusal) throw failure("git-failed", remote, refusal);
   if (!isWhole || data.length < 32) throw messages ? failure("git-failed", remote, messages) : brokeOff();
   if (data.length > 32) await objects.addPack(data);
 
   // The server also calls a commit shallow whose parents an earlier fetch brought.
   const edge: string[] = [];
-  for (const id of new Set([...shallow, ...said("shallow")])) {
+  for (const id of new Set([...shallow, ...remoteEdge, ...said("shallow")])) {
     const parents = (await objects.find(id)) ? (await objects.readCommit(id)).parents : [];
     if (!(await Promise.all(parents.map(objects.find))).every(Boolean)) edge.push(`${id}\n`);
   }

@@ -30,10 +30,17 @@ export function hashObject(type: ObjectType, content: Uint8Array): string {
 
 /** The objects of the bare repository at `gitdir`. Lines share most of theirs, so each is read once. */
 export function openObjects(disk: Disk, gitdir: string, signal: AbortSignal) {
-  const fs = clientFor(disk, gitdir);
+  // A new cache reads its packs again, so a large pack earns it a longer life.
+  const fs = clientFor(disk, gitdir, (packBytes) => {
+    cache.bytes -= packBytes;
+  });
   // isomorphic-git's cache keeps every object that it has unpacked, and can only be dropped whole.
   const emptyCache = () => ({ theirs: {}, ours: new Map<string, Promise<Stored | undefined>>(), bytes: 0 });
   let cache = emptyCache();
+
+  function checkSignal() {
+    if (signal.aborted) throw cancelled();
+  }
 
   async function load(oid: string): Promise<Stored | undefined> {
     const mine = cache;
@@ -50,7 +57,7 @@ export function openObjects(disk: Disk, gitdir: string, signal: AbortSignal) {
   }
 
   async function find(id: string): Promise<Stored | undefined> {
-    if (signal.aborted) throw cancelled();
+    checkSignal();
     const found = cache.ours.get(id) ?? load(checkId(id));
     cache.ours.set(id, found);
     return found;
@@ -78,20 +85,20 @@ export function openObjects(disk: Disk, gitdir: string, signal: AbortSignal) {
     },
 
     async write(type: ObjectType, object: Uint8Array): Promise<string> {
-      if (signal.aborted) throw cancelled();
+      checkSignal();
       return writeObject({ fs, gitdir, type, object, format: "content" });
     },
 
     async addPack(pack: Uint8Array): Promise<void> {
       const filepath = `objects/pack/pack-${bytesToHex(pack.subarray(-20))}.pack`;
       await disk.replaceFile(`${gitdir}/${filepath}`, pack);
-      await indexPack({ fs, dir: gitdir, gitdir, filepath, cache: cache.theirs });
+      await indexPack({ fs, dir: gitdir, gitdir, filepath, cache: {}, onProgress: checkSignal });
     },
   };
 }
 
 /** The file system as isomorphic-git sees it. Its writes are atomic, and it may only add to the store. */
-function clientFor(disk: Disk, gitdir: string): PromiseFsClient {
+function clientFor(disk: Disk, gitdir: string, onPackRead: (bytes: number) => void): PromiseFsClient {
   const missing = Object.assign(new Error("No such file."), { code: "ENOENT" });
   // For every object it asks again whether the store and the pack's index exist. Neither ever goes away.
   const known = new Map<string, unknown>();
@@ -103,8 +110,12 @@ function clientFor(disk: Disk, gitdir: string): PromiseFsClient {
   }
   const unused = () => Promise.reject(new Error("The store is only added to."));
   const promises = {
-    // On every call it reads no file at all, to see whether a promise comes back.
-    readFile: async (path?: string) => path && disk.read(path),
+    async readFile(path?: string) {
+      // On every call it reads no file at all, to see whether a promise comes back.
+      const content = path && (await disk.read(path));
+      if (content && path.endsWith(".pack")) onPackRead(content.length);
+      return content;
+    },
     writeFile: disk.replaceFile,
     readdir: disk.list,
     mkdir: disk.makeFolders,

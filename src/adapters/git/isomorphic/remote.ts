@@ -42,6 +42,8 @@ export async function connect(network: Network, given: Remote, service: "git-upl
     /** Only under `refs/heads/`, since a tag can share a branch's name. */
     branches: new Map(heads.map(({ ref, oid }) => [ref.slice("refs/heads/".length), oid])),
     advertised: new Set(refs.map(({ oid }) => oid)),
+    /** Where the remote's own history ends, if it is a shallow clone. */
+    shallow: refs.flatMap(({ ref, oid }) => (oid === "shallow" ? ref : [])),
     offers: (capability: string) => capability in info.capabilities,
     brokeOff,
 

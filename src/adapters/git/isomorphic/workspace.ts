@@ -47,11 +47,12 @@ export async function openWorkspace(
 
 async function createRoot(disk: Disk, root: string): Promise<void> {
   // Closing removes the folder, so it must not be one that somebody else keeps under the same name.
-  const names = (await disk.list(root).catch(absent)) ?? [];
-  if (names.length > 0 && !names.includes(LAYOUT.stores)) throw notAWorkspace(root);
+  const isEmpty = !(await disk.list(root).catch(absent))?.length;
+  const fence = `${root}/.git`;
+  if (isEmpty) await disk.replaceFile(fence, FENCE);
+  else if (!(await disk.stat(fence))?.isFile() || (await disk.readText(fence)) !== FENCE) throw notAWorkspace(root);
   await disk.makeFolders(`${root}/${LAYOUT.stores}`);
   await disk.makeFolders(`${root}/${LAYOUT.cwd}`);
-  await disk.replaceFile(`${root}/.git`, FENCE);
 }
 
 async function clear(disk: Disk, root: string, keep: readonly string[]): Promise<void> {
