@@ -103,7 +103,7 @@ test("it clears away a killed run's draft and repositories unused for a month, a
 test("a run that fetches its own work back leaves the cache whole", async () => {
   const [origin, cache] = [tempRepository({ main: { a: "a" } }), tempDir()];
   const remote = { url: origin.path };
-  const { store, tip, checkOut } = await fetchMain(cache, remote);
+  const { store, tip, checkOut } = await fetchMain(cache, remote, { history: "full" });
   const folder = await checkOut();
   writeFiles(folder.path, { a: "fixed" });
   const commit = await store.writeCommit({
@@ -114,5 +114,7 @@ test("a run that fetches its own work back leaves the cache whole", async () => 
   });
   await store.push(remote, { branch: "main", commit, expected: tip });
   await store.fetch(remote, { branches: ["main"] });
-  expect(git((await (await fetchMain(cache, remote)).checkOut()).path, "show", "HEAD:a")).toBe("fixed");
+  expect(git((await (await fetchMain(cache, remote, { history: "full" })).checkOut()).path, "show", "HEAD:a")).toBe(
+    "fixed",
+  );
 });
