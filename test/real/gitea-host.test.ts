@@ -99,13 +99,17 @@ test("a renamed repository works under its old id", async () => {
   expect(await host.findPullRequest(draft)).toMatchObject({ id: "1" });
 });
 
-test("a merge straight after a push records the tip that was merged", async () => {
+test("a merge straight after a push keeps its tip, and can be repeated once the branch has moved on", async () => {
   const { local, repository, draft } = await scene("hasty");
   const opened = await host.openPullRequest(draft);
   const headCommit = local.commit("fix", { "c.txt": "c" });
   local.git("push", "--quiet", server.gitUrl(repository), "fix");
   await host.mergePullRequest(opened, { headCommit, method: "squash" });
-  expect(await host.findPullRequest(draft)).toMatchObject({ state: "merged", headCommit });
+  local.commit("fix", { "d.txt": "d" });
+  local.git("push", "--quiet", server.gitUrl(repository), "fix");
+  const merged = { state: "merged", headCommit };
+  expect(await host.findPullRequest(draft)).toMatchObject(merged);
+  expect(await host.mergePullRequest(opened, { headCommit })).toMatchObject(merged);
 });
 
 test("a protected branch refuses a merge, in Gitea's own words", async () => {
