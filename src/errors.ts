@@ -9,6 +9,7 @@ export type ErrorCode =
   | "unsupported-format"
   | "unsupported-capability"
   | "shell-missing"
+  | "shell-failed"
   | "branch-missing"
   | "source-branch-missing"
   | "reference-missing"

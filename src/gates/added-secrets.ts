@@ -1,37 +1,50 @@
 import type { FileChange, GitStore } from "../ports/git-engine.ts";
-import { isBlob } from "../workspace/describe-change.ts";
+import { isBlob, readBlobs } from "../workspace/read-blobs.ts";
 import { findSecrets } from "./secrets.ts";
+import type { Trial } from "./trial.ts";
 
-const BATCH_BYTES = 8 << 20;
+/** A shorter password could be any word in the code. */
+const MIN_CREDENTIAL_LENGTH = 16;
+/** More suspects than this are not each looked for in the whole tree. */
+const MAX_SEARCHED = 100;
 
-/** Where the changes hold a secret that `startTree` did not, in words that do not repeat it. */
-export async function addedSecrets(store: GitStore, startTree: string, changes: readonly FileChange[]) {
-  const names = await findSecrets(changes.flatMap(({ path, before }) => (before ? [] : path)).join("\n"));
-  let found = names.map((secret) => ({ ...secret, place: "A file's name" }));
-  for await (const { path, text } of texts(store, changes, "after")) {
-    for (const secret of await findSecrets(text, path)) found.push({ ...secret, place: `${path}:${secret.line}` });
+/** Where this run's changes hold a secret that the tree did not hold before, in words that do not repeat it. */
+export async function addedSecrets({ store, startTree, added, credentials }: Trial): Promise<string[]> {
+  const suspects = new Map<string, string>();
+  async function scan(text: string, path: string, place: (line: number) => string) {
+    const known = [...credentials]
+      .filter((value) => value.length >= MIN_CREDENTIAL_LENGTH && text.includes(value))
+      .map((value) => ({
+        value,
+        kind: "the git host's credential",
+        line: text.split(value, 1).join().split("\n").length,
+      }));
+    for (const { value, kind, line } of [...known, ...(await findSecrets(text, path))]) {
+      if (!suspects.has(value)) suspects.set(value, `${place(line)} holds a secret (${kind}).`);
+    }
   }
+  await scan(added.flatMap(({ path, before }) => (before ? [] : path)).join("\n"), "names", () => "A file's name");
+  for await (const { path, text } of texts(store, added, "after")) await scan(text, path, (line) => `${path}:${line}`);
 
-  const dropOld = async (files: AsyncIterable<{ text: string }>) => {
-    for await (const { text } of files) found = found.filter(({ value }) => !text.includes(value));
-  };
   // An old secret is nearly always in a file that the change touches, so the rest of the tree is rarely read.
-  if (found.length) await dropOld(texts(store, changes, "before"));
-  if (found.length) await dropOld(texts(store, await store.compare(undefined, startTree), "after"));
-  return found.map(({ place, kind }) => `${place} holds a secret (${kind}).`);
+  for await (const { path, text } of texts(store, suspects.size ? added : [], "before")) {
+    for (const { value } of await findSecrets(text, path)) suspects.delete(value);
+  }
+  const searched = suspects.size && suspects.size <= MAX_SEARCHED ? await store.compare(undefined, startTree) : [];
+  for await (const { text } of texts(store, searched, "after")) {
+    for (const value of suspects.keys()) if (text.includes(value)) suspects.delete(value);
+  }
+  return [...suspects.values()];
 }
 
 async function* texts(store: GitStore, changes: readonly FileChange[], side: "before" | "after") {
   const files = changes.flatMap(({ path, [side]: entry }) => (isBlob(entry) ? { path, id: entry.id } : []));
-  const sizes = await store.blobSizes(files.map(({ id }) => id));
-  for (let next = 0; next < files.length; ) {
-    const start = next;
-    for (let bytes = 0; next < files.length && bytes < BATCH_BYTES; next++) bytes += sizes[next] ?? 0;
-    const batch = files.slice(start, next);
-    const blobs = await store.readBlobs(batch.map(({ id }) => id));
-    for (const [i, { path }] of batch.entries()) {
-      // Binary files are scanned too. Dropping NULs also exposes a token in a UTF-16 file.
-      yield { path, text: new TextDecoder().decode(blobs[i]).replaceAll("\0", "") };
-    }
+  const blobs = readBlobs(
+    store,
+    files.map(({ id }) => id),
+  );
+  for (const { path } of files) {
+    // Binary files are scanned too. Dropping NULs also exposes a token in a UTF-16 file.
+    yield { path, text: new TextDecoder().decode((await blobs.next()).value ?? undefined).replaceAll("\0", "") };
   }
 }

@@ -1,5 +1,5 @@
 import { TimedOut, withDeadline } from "../deadline.ts";
-import { messageOf } from "../errors.ts";
+import { EverylineError, messageOf } from "../errors.ts";
 import type { Shell } from "../ports/shell.ts";
 import type { Target } from "../task/types.ts";
 import { oneLine, printable, tail } from "../text/plain.ts";
@@ -17,7 +17,7 @@ export interface CommandOptions {
   mask(text: string): Promise<string>;
 }
 
-/** Runs one command, and tells a real failure from a check that broke. It throws only when cancelled. */
+/** Runs one command, and tells a real failure from a check that broke. A shell that is down is neither: that throws. */
 export async function runCommand(command: string, options: CommandOptions): Promise<CommandRun> {
   const { shell, target, cwd, timeout, mask } = options;
   let running: ReturnType<Shell["run"]> | undefined;
@@ -34,9 +34,12 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     // A shell that is ending its processes gets a moment, and what it printed shows where the command hung.
     const last = await withDeadline(2000, undefined, async () => running).catch(() => undefined);
     options.signal.throwIfAborted();
-    return error instanceof TimedOut
-      ? { command, outcome: "broken", ending: error.message, output: await clean(last?.output ?? "") }
-      : { command, outcome: "broken", ending: "could not start", output: await clean(messageOf(error)) };
+    if (error instanceof TimedOut) {
+      return { command, outcome: "broken", ending: error.message, output: await clean(last?.output ?? "") };
+    }
+    throw new EverylineError("shell-failed", `The shell could not run a command: ${messageOf(error)}`, {
+      retryable: true,
+    });
   }
 }
 

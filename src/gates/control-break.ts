@@ -3,13 +3,13 @@ import type { Verdict } from "./gate.ts";
 import type { Trial } from "./trial.ts";
 
 /** The change's own tests fail when they are laid over the base without the rest of it. */
-export async function controlBreak({ target, store, lab, tree, baseTree }: Trial): Promise<Verdict> {
+export async function controlBreak({ target, store, lab, tree, baseTree, changes }: Trial): Promise<Verdict> {
   const { verify } = target.checks;
   if (!verify) return { status: "not-run", summary: "The line has no verify command to run new tests with." };
 
   const isTest = picomatch(target.policy.testPaths, { dot: true });
   // Deletions stay out: taking a helper away can break the base's tests without showing any bug.
-  const tests = (await store.compare(baseTree, tree)).filter(({ path, after }) => after && isTest(path));
+  const tests = changes.filter(({ path, after }) => after && isTest(path));
   if (tests.length === 0) return { status: "not-run", summary: "The change adds no tests." };
   const testsOnly = await store.overlay(baseTree, tests);
   if (testsOnly === tree) return { status: "not-run", summary: "The change holds nothing but tests." };

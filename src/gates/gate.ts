@@ -16,8 +16,10 @@ export interface CommandRun {
 export interface GateContext {
   task: Plan["task"];
   target: PlanTarget;
-  /** What this run adds. In a revision, the pull request holds earlier changes too. */
+  /** The pull request's whole change. */
   changes: readonly FileChange[];
+  /** What this run adds. It differs from `changes` where the work branch already held work. */
+  added: readonly FileChange[];
   /** A changed file's bytes, by the id in its `before` or `after`. */
   read(id: string): Promise<Uint8Array>;
   /** Runs a command in a clean checkout of the tree, after the line's `setup`. If `setup` fails, that is the run. */

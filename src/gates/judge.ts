@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { withDeadline } from "../deadline.ts";
-import { messageOf } from "../errors.ts";
+import { EverylineError, messageOf } from "../errors.ts";
 import { head, oneLine, printable, tail } from "../text/plain.ts";
 import { controlBreak } from "./control-break.ts";
 import type { Gate, GateResult, Verdict } from "./gate.ts";
@@ -59,11 +59,13 @@ export async function judge(
   gates: readonly TrialGate[],
   onResult?: (result: GateResult) => void,
 ): Promise<Judgement> {
-  const { store, lab, startTree, mask } = subject;
+  const { store, lab, baseTree, startTree, mask } = subject;
+  const changes = await store.compare(baseTree, tree);
   const trial: Trial = {
     ...subject,
     tree,
-    changes: tree === startTree ? [] : await store.compare(startTree, tree),
+    changes,
+    added: startTree === baseTree ? changes : await store.compare(startTree, tree),
     read: async (id) => (await store.readBlobs([id]))[0] ?? new Uint8Array(),
     run: async (command) => (await lab.observe(tree, command)).run,
   };
@@ -99,15 +101,16 @@ const verdictSchema = z.looseObject({ status: statusSchema, summary: z.string() 
 export function hostGate(gate: Gate, timeout: number): TrialGate {
   return {
     name: gate.name,
-    async check({ task, target, changes, read, run, signal }) {
+    async check({ task, target, changes, added, read, run, signal }) {
       try {
         const verdict = await withDeadline(timeout, signal, (signal) =>
-          gate.check({ task, target, changes, read, run, signal }),
+          gate.check({ task, target, changes, added, read, run, signal }),
         );
         if (verdictSchema.safeParse(verdict).success) return verdict;
         return { status: "failed", summary: `The ${gate.name} gate gave no status and summary.` };
       } catch (error) {
         signal.throwIfAborted();
+        if (error instanceof EverylineError && error.code === "shell-failed") throw error;
         return { status: "failed", summary: `The ${gate.name} gate gave no verdict: ${messageOf(error)}` };
       }
     },

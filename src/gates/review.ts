@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fenced, head, oneLine } from "../text/plain.ts";
-import { readEntries } from "../text/reply.ts";
+import { directoryName, readEntries } from "../text/reply.ts";
 import { describeChange } from "../workspace/describe-change.ts";
 import type { Verdict } from "./gate.ts";
 import type { Subject } from "./trial.ts";
@@ -20,7 +20,7 @@ export interface Reviewer {
 }
 
 const verdictSchema = z.object({
-  directory: z.string(),
+  directory: directoryName,
   verdict: z
     .string()
     .trim()
@@ -49,7 +49,8 @@ export async function review(requests: readonly ReviewRequest[], reviewer: Revie
   }
 
   await ask(await reviewPrompt(requests));
-  if (unanswered().length) await ask("Your verdict could not be read. Give it again, and change no files.");
+  const again = requests.filter((request) => !verdicts.has(directoryOf(request)));
+  if (again.length) await ask(`Your verdict could not be read. Give it again.\n\n${await reviewPrompt(again)}`);
   return requests.map((request) => verdicts.get(directoryOf(request)));
 }
 

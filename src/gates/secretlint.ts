@@ -13,8 +13,33 @@ export interface Secret {
   value: string;
 }
 
+// secretlint's cost grows with the square of its findings, so long text is scanned in windows. Each reads on into the
+// next for longer than any private key.
+const WINDOW = 32_000;
+const LEAD = 500;
+const OVERLAP = 12_000;
+
 export async function lint(text: string, path: string): Promise<Secret[]> {
-  const content = text.replace(/^\ufeff/, "");
+  const secrets: Secret[] = [];
+  for (let start = 0, line = 1; start < text.length; start += WINDOW) {
+    const lead = text.slice(Math.max(0, start - LEAD), start);
+    const firstLine = line - lineBreaks(lead);
+    for (const { index, ...secret } of await lintWindow(lead + text.slice(start, start + WINDOW + OVERLAP), path)) {
+      const own = index >= lead.length && index < lead.length + WINDOW;
+      if (own) secrets.push({ ...secret, line: firstLine + secret.line - 1 });
+    }
+    line += lineBreaks(text.slice(start, start + WINDOW));
+  }
+  return secrets;
+}
+
+function lineBreaks(text: string): number {
+  return text.split("\n").length - 1;
+}
+
+async function lintWindow(text: string, path: string): Promise<(Secret & { index: number })[]> {
+  // secretlint would drop a byte order mark, and shift every range by one.
+  const content = text.replace(/^\ufeff/, " ");
   const { messages } = await lintSource({
     // Given ".p12", a rule would read that path from this machine's disk.
     source: { content, filePath: path, ext: path.endsWith(".json") ? ".json" : "", contentType: "text" },
@@ -25,6 +50,6 @@ export async function lint(text: string, path: string): Promise<Secret[]> {
     const quoted = Object.values<unknown>(data ?? {}).find(
       (value) => typeof value === "string" && value.length === range[1] - range[0] && content.includes(value),
     );
-    return { kind: messageId, line: loc.start.line, value: String(quoted ?? content.slice(...range)) };
+    return { index: range[0], kind: messageId, line: loc.start.line, value: String(quoted ?? content.slice(...range)) };
   });
 }

@@ -1,4 +1,4 @@
-import { isBlob } from "../workspace/describe-change.ts";
+import { isBlob } from "../workspace/read-blobs.ts";
 import { addedSecrets } from "./added-secrets.ts";
 import type { Verdict } from "./gate.ts";
 import { escapingLinks } from "./symlinks.ts";
@@ -28,13 +28,13 @@ function definesCi(file: string): boolean {
 
 /** What this run adds is safe to push, and to run. */
 export async function security(trial: Trial): Promise<Verdict> {
-  const { store, changes, startTree, target } = trial;
+  const { added, startTree, baseTree, target } = trial;
   // Size comes first and alone, because it bounds what the other rules read.
   const oversize = await tooLarge(trial);
   const findings: [code: string, lines: string[]][] = oversize.length
     ? [["change-too-large", oversize]]
     : [
-        ["secret-found", await addedSecrets(store, startTree, changes)],
+        ["secret-found", await addedSecrets(trial)],
         ["protected-path", target.policy.allowCiChanges ? [] : ciChanges(trial)],
         ["unsafe-symlink", await unsafeLinks(trial)],
       ];
@@ -44,20 +44,20 @@ export async function security(trial: Trial): Promise<Verdict> {
     const code = findings.find(([, lines]) => lines.length)?.[0];
     return { status: "failed", code, summary, detail: rest.slice(0, 50).join("\n") };
   }
-  const clean = "Adds no secrets, unsafe links or oversized files";
-  const ci = changes.some(({ path }) => definesCi(path));
+  const clean = `${startTree === baseTree ? "Adds" : "The latest revision adds"} no secrets, unsafe links or oversized files`;
+  const ci = added.some(({ path }) => definesCi(path));
   return {
     status: "passed",
     summary: `${clean}${ci ? ". Changes CI, as this repository allows." : ", and leaves CI alone."}`,
   };
 }
 
-async function tooLarge({ store, changes, target: { policy } }: Trial): Promise<string[]> {
-  if (changes.length > policy.maxChangedFiles) {
-    const some = changes.slice(0, 20).map(({ path }) => path);
-    return [`The change touches ${changes.length} files, and the limit is ${policy.maxChangedFiles}.`, ...some, "…"];
+async function tooLarge({ store, added, target: { policy } }: Trial): Promise<string[]> {
+  if (added.length > policy.maxChangedFiles) {
+    const some = added.slice(0, 20).map(({ path }) => path);
+    return [`The change touches ${added.length} files, and the limit is ${policy.maxChangedFiles}.`, ...some, "…"];
   }
-  const files = changes.flatMap(({ path, after }) => (isBlob(after) ? { path, id: after.id } : []));
+  const files = added.flatMap(({ path, after }) => (isBlob(after) ? { path, id: after.id } : []));
   const sizes = await store.blobSizes(files.map(({ id }) => id));
   return files.flatMap(({ path }, i) =>
     (sizes[i] ?? 0) > policy.maxFileBytes
@@ -66,15 +66,15 @@ async function tooLarge({ store, changes, target: { policy } }: Trial): Promise<
   );
 }
 
-function ciChanges({ changes }: Trial): string[] {
-  return changes
+function ciChanges({ added }: Trial): string[] {
+  return added
     .filter(({ path }) => definesCi(path))
     .map(({ path }) => `${path} defines CI, which would run with the repository's secrets before any review.`);
 }
 
-async function unsafeLinks({ store, changes, tree, startTree }: Trial): Promise<string[]> {
-  if (!changes.some(({ before, after }) => before?.mode === "120000" || after?.mode === "120000")) return [];
+async function unsafeLinks({ store, added, tree, startTree }: Trial): Promise<string[]> {
+  if (!added.some(({ before, after }) => before?.mode === "120000" || after?.mode === "120000")) return [];
   const old = new Set(await escapingLinks(store, startTree));
-  const added = (await escapingLinks(store, tree)).filter((link) => !old.has(link));
-  return added.map((link) => `The symlink ${link} leaves the tree.`);
+  const links = (await escapingLinks(store, tree)).filter((link) => !old.has(link));
+  return links.map((link) => `The symlink ${link} leaves the tree.`);
 }

@@ -14,6 +14,8 @@ export interface Subject {
   /** The tree that this run's work started from. */
   startTree: string;
   signal: AbortSignal;
+  /** The git host's, which no scanner may recognise. */
+  credentials: ReadonlySet<string>;
   mask(text: string): Promise<string>;
 }
 

@@ -40,9 +40,9 @@ export function planRun(task: Task, repositories: readonly RepositorySettings[],
     };
   });
 
-  const { id, title, spec, reproduce, confidential } = stored;
+  const { id, title, spec, reproduce, confidential, supersedes } = stored;
   const references = planReferences(resolved.references, targets, earlier);
-  const body = { task: { id, title, spec, reproduce, confidential }, targets, references };
+  const body = { task: { id, title, spec, reproduce, confidential, supersedes }, targets, references };
   const instructions = writeInstructions({ ...body, earlier, hostText });
   // What a runner would refuse is refused here, before it is queued.
   return parsePlan({ formatVersion: 1, requires: requiredBy(targets), ...body, instructions });

@@ -3,7 +3,7 @@ import type { Issue } from "../errors.ts";
 import { anyText, fields, flag, list, optional, phrase, text } from "../task/fields.ts";
 import { LIMITS } from "../task/limits.ts";
 import { lineKey } from "../task/names.ts";
-import { formatVersion, referenceFields, summaryFields, targetFields } from "../task/schemas.ts";
+import { formatVersion, referenceFields, summaryFields, supersedes, targetFields } from "../task/schemas.ts";
 import { checksSchema, policyFields } from "../task/settings.ts";
 import { repeatedTargets, unusableSources } from "../task/target-rules.ts";
 import { MAX_EARLIER_LINES } from "./earlier-lines.ts";
@@ -26,7 +26,7 @@ const reference = fields({ ...referenceFields, directory: anyText, optional: opt
 export const planSchema: z.ZodType<Plan> = fields({
   formatVersion,
   requires: list(phrase, LIMITS.entries),
-  task: fields(summaryFields),
+  task: fields({ ...summaryFields, supersedes }),
   targets: list(target, LIMITS.targets, 1),
   references: list(reference, LIMITS.references + LIMITS.targets * MAX_EARLIER_LINES),
   instructions: text(LIMITS.instructions),

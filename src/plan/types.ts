@@ -5,7 +5,7 @@ export interface Plan {
   formatVersion: 1;
   /** The capabilities that a runner needs. */
   requires: string[];
-  task: Pick<Task, "id" | "title" | "spec" | "reproduce" | "confidential">;
+  task: Pick<Task, "id" | "title" | "spec" | "reproduce" | "confidential" | "supersedes">;
   targets: PlanTarget[];
   references: PlanReference[];
   /** The agent's first prompt. A run appends what it finds, such as which lines are affected. */

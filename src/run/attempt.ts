@@ -1,6 +1,5 @@
-import pMap from "p-map";
 import type { GitWorkspace } from "../ports/git-engine.ts";
-import { IO_CONCURRENCY, type Run } from "./context.ts";
+import type { Run } from "./context.ts";
 import { converse } from "./converse.ts";
 import { createDesk, type Desk, judgementOf, outcomeOf } from "./desk.ts";
 import { createJob, type Job } from "./job.ts";
@@ -49,29 +48,22 @@ export async function attempt(run: Run, workspace: GitWorkspace, record: Outcome
 
 /** Sorts the targets into those that are finished, those that only lack a pull request, and jobs for the agent. */
 async function sort(run: Run, workspace: GitWorkspace, { positions, branches }: Survey, outcomes: Outcomes) {
-  const due = positions.flatMap(({ target, standing }) => {
+  const jobs: Job[] = [];
+  const releases: Release[] = [];
+  for (const { target, standing } of positions) {
     if (standing.action === "none") outcomes.set(target.directory, standing.outcome);
-    const hasJob = standing.action === "implement" || standing.action === "revise" || standing.action === "describe";
-    return hasJob ? { target, standing } : [];
-  });
-  const all = await pMap(
-    due,
-    async (position) => ({
-      ...position,
-      job: await createJob(run, workspace, position, branches.get(position.target.repository)),
-    }),
-    { concurrency: IO_CONCURRENCY },
-  );
-
-  const jobs: Job[] = all.flatMap(({ job, standing }) => (standing.action === "describe" ? [] : job));
-  const describe = async ({ target, standing, job }: (typeof all)[number]) => {
-    if (standing.action !== "describe") return [];
+    // locate has started or refused every new line.
+    if (standing.action === "none" || standing.action === "start-line" || standing.action === "refuse-line") continue;
+    const job = await createJob(run, workspace, { target, standing }, branches.get(target.repository));
+    if (standing.action !== "describe") {
+      jobs.push(job);
+      continue;
+    }
     const result = await recheck(run, job, standing).catch((error) => crashed(run, "git-failed", error));
-    if ("job" in result) return [result];
-    outcomes.set(target.directory, result);
-    return [];
-  };
-  return { jobs, releases: (await pMap(all, describe, { concurrency: run.options.concurrency })).flat() };
+    if ("status" in result) outcomes.set(target.directory, result);
+    else releases.push(result);
+  }
+  return { jobs, releases };
 }
 
 function releaseOf(desk: Desk): Release {

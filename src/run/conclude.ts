@@ -1,9 +1,9 @@
 import type { Plan } from "../plan/types.ts";
+import { markOf } from "../text/digest.ts";
 import { lineOf, type Run } from "./context.ts";
 import type { Outcome, Outcomes } from "./outcome.ts";
 import { readBody } from "./pull-request/layout.ts";
 import type { Report, TargetReport } from "./report.ts";
-import { markOf } from "./trailers.ts";
 
 /** A check that passes everywhere proves nothing, so an untouched line is proven only by another that it caught. */
 export function proveUntouched({ task }: Plan, outcomes: Outcomes): void {

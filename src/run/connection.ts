@@ -3,6 +3,7 @@ import { MASK, maskSecrets } from "../gates/secrets.ts";
 import type { GitEngine, GitStore, PushResult } from "../ports/git-engine.ts";
 import type { GitHost, Remote } from "../ports/git-host.ts";
 import { printable } from "../text/plain.ts";
+import { boundedHost } from "./bounded-host.ts";
 
 /** Shorter values are too likely to be ordinary words. */
 const MIN_CREDENTIAL_LENGTH = 8;
@@ -17,23 +18,27 @@ export interface ConnectionOptions {
 export interface Connection extends Required<ConnectionOptions> {
   /** Asks the host each time, so that a short-lived token is fresh. */
   remote(repository: string): Promise<Remote>;
-  /** Hides the credentials seen so far. */
+  /** Those seen so far, in each spelling. */
+  credentials: ReadonlySet<string>;
+  /** Hides them. */
   redact(text: string): string;
   /** Hides those, and whatever else looks like a secret. */
   mask(text: string): Promise<string>;
 }
 
-export function connect({ host, git, signal = new AbortController().signal }: ConnectionOptions): Connection {
+export function connect({ git, signal = new AbortController().signal, ...given }: ConnectionOptions): Connection {
+  const host = boundedHost(given.host, signal);
   const credentials = new Set<string>();
   const redact = (text: string) => [...credentials].reduce((result, value) => result.replaceAll(value, MASK), text);
   return {
     host,
     git,
     signal,
+    credentials,
     redact,
     mask: (text) => maskSecrets(redact(text)),
     async remote(repository) {
-      const remote = withoutUserInfo(await host.remote(repository, { signal }));
+      const remote = withoutUserInfo(await host.remote(repository));
       for (const value of spellings(remote)) if (value.length >= MIN_CREDENTIAL_LENGTH) credentials.add(value);
       return remote;
     },

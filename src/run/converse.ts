@@ -134,13 +134,13 @@ function inState({ desks }: Room, state: ReturnType<typeof stateOf>): Desk[] {
 
 /** Runs a step for each desk that is not lost. A step that throws loses only its own desk. */
 async function each({ run }: Room, desks: Desk[], concurrency: number, step: (desk: Desk) => Promise<void>) {
-  const attempt = async (desk: Desk) => {
+  const guarded = async (desk: Desk) => {
     try {
       if (!desk.error) await step(desk);
     } catch (error) {
       desk.error = await targetError(run, "git-failed", error);
     }
   };
-  await pMap(desks, attempt, { concurrency });
+  await pMap(desks, guarded, { concurrency });
   run.signal.throwIfAborted();
 }

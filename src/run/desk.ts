@@ -68,5 +68,8 @@ export function outcomeOf(desk: Desk): Outcome | undefined {
   if (error) return { status: "failed", error, gates };
   if (!isUntouched(desk)) return undefined;
   const reason = desk.account || "The agent gave no reason.";
-  return { status: "unchanged", reason, proven: false, unaffected: desk.before?.outcome === "passed", gates };
+  const unaffected = desk.before?.outcome === "passed";
+  // Where reproduce could not tell, the line may be affected after all.
+  const warnings = unaffected ? [] : gates.map(({ summary }) => summary);
+  return { status: "unchanged", reason, proven: false, unaffected, gates, warnings };
 }

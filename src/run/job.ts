@@ -38,6 +38,7 @@ export async function createJob(
     store,
     signal: run.signal,
     mask: run.mask,
+    credentials: run.credentials,
     start,
     startTree,
     baseTree: fresh ? startTree : (await store.readCommit(standing.mergeBase)).tree,

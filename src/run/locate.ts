@@ -4,7 +4,7 @@ import type { GitWorkspace } from "../ports/git-engine.ts";
 import type { Run } from "./context.ts";
 import { failed, type Outcome } from "./outcome.ts";
 import { refuseTakenLines, startLines } from "./start-lines.ts";
-import { type Position, type Survey, survey } from "./survey.ts";
+import { needsAgent, type Position, type Survey, survey } from "./survey.ts";
 
 /** Everything that can stop a run before anything is paid for, and then the creation of its new lines. */
 export async function locate(run: Run, workspace: GitWorkspace, known: ReadonlyMap<string, Outcome>): Promise<Survey> {
@@ -40,13 +40,13 @@ async function failUnpublishable(run: Run, positions: Position[]): Promise<void>
   }
 }
 
-async function checkAdapters({ host, signal, options }: Run, positions: Position[]): Promise<void> {
-  const due = positions.filter(({ standing }) => standing.action !== "none" && standing.action !== "describe");
+async function checkAdapters({ host, options }: Run, positions: Position[]): Promise<void> {
+  const due = positions.filter(needsAgent);
   if (due.length === 0) return;
   const repositories = [...new Set(due.map(({ target }) => target.repository))];
   await Promise.all([
     options.agent.check?.(),
     options.reviewer?.check?.(),
-    ...repositories.map((repository) => host.checkAccess?.(repository, { signal })),
+    ...repositories.map((repository) => host.checkAccess?.(repository)),
   ]);
 }

@@ -27,7 +27,7 @@ export async function targetError(connection: Connection, code: TargetCode, thro
 }
 
 export function errorOf(code: TargetCode, { code: cause, message, retryable }: EverylineError): TargetError {
-  return { code: cause === "cancelled" ? cause : code, message, retryable };
+  return { code: cause === "cancelled" || cause === "shell-failed" ? cause : code, message, retryable };
 }
 
 export function outrunIn(outcomes: Outcomes) {

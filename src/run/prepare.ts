@@ -22,12 +22,12 @@ export interface Prepared {
 /** Checks out and sets up each job. One that fails gets its outcome and is left out. */
 export async function prepare(run: Run, jobs: readonly Job[], outcomes: Outcomes): Promise<Prepared[]> {
   async function step(items: Prepared[], concurrency: number, work: (item: Prepared) => Promise<Outcome | undefined>) {
-    const attempt = async (item: Prepared) => {
+    const guarded = async (item: Prepared) => {
       const outcome = await work(item).catch((error) => crashed(run, "git-failed", error));
       if (outcome) outcomes.set(item.job.target.directory, outcome);
       return outcome ? [] : [item];
     };
-    const left = (await pMap(items, attempt, { concurrency })).flat();
+    const left = (await pMap(items, guarded, { concurrency })).flat();
     run.signal.throwIfAborted();
     return left;
   }

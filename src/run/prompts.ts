@@ -2,11 +2,11 @@ import * as z from "zod";
 import { transcript } from "../gates/command.ts";
 import type { Judgement } from "../gates/judge.ts";
 import type { Plan } from "../plan/types.ts";
+import { markOf } from "../text/digest.ts";
 import { fenced, head, oneLine, tail } from "../text/plain.ts";
-import { readEntries } from "../text/reply.ts";
+import { directoryName, readEntries } from "../text/reply.ts";
 import type { Outcomes } from "./outcome.ts";
 import type { Prepared } from "./prepare.ts";
-import { markOf } from "./trailers.ts";
 
 /** The plan's instructions, and what this attempt found in each folder. */
 export function implementPrompt(plan: Plan, prepared: Prepared[], outcomes: Outcomes, absent: string[]): string {
@@ -77,14 +77,13 @@ function replyFormat(directories: readonly string[]): string {
   ].join("\n\n");
 }
 
-const accountSchema = z.object({ directory: z.string(), summary: z.string() });
+const accountSchema = z.object({ directory: directoryName, summary: z.string() });
 
 /** What the agent said of each folder. A reply in plain words stands for every folder where `plainWillDo`. */
 export function readAccounts(reply: string, plainWillDo: boolean): (directory: string) => string | undefined {
   const entries = readEntries(reply, "targets", accountSchema);
   return (directory) => {
-    if (entries.length)
-      return entries.find((entry) => entry.directory.replace(/^\.\/|\/$/g, "") === directory)?.summary;
+    if (entries.length) return entries.find((entry) => entry.directory === directory)?.summary;
     const about = reply.split("\n").filter((line) => line.includes(directory));
     return plainWillDo
       ? about.join(" ") ||

@@ -11,7 +11,7 @@ import { crashed, failed, type Outcome, type Outcomes } from "./outcome.ts";
 import { compose } from "./pull-request/compose.ts";
 import { readBody } from "./pull-request/layout.ts";
 import { findPullRequest } from "./sight.ts";
-import { keyOf, marksAsked, type Work } from "./trailers.ts";
+import { keyOf, marksAsked, marksDone, type Work } from "./trailers.ts";
 
 /** A tree that has passed its gates. */
 export interface Release {
@@ -34,12 +34,13 @@ export async function publish(run: Run, releases: readonly Release[], outcomes: 
   const record = ({ job, results }: Release, outcome: Outcome) =>
     outcomes.set(job.target.directory, { ...outcome, gates: results });
 
-  const send = async (release: Release) => {
+  async function send(release: Release): Promise<Staged[]> {
     const staged = await stage(run, release, outcomes).catch((error) => crashed(run, "host-failed", error));
-    const stopped = "status" in staged ? staged : release.pushed ? undefined : await push(run, staged);
-    if (stopped) record(release, stopped);
-    return stopped ? [] : [staged as Staged];
-  };
+    const pushed = "status" in staged || release.pushed ? staged : await push(run, staged);
+    if (!("status" in pushed)) return [pushed];
+    record(release, pushed);
+    return [];
+  }
   // Pull requests open one at a time, so that their numbers follow the plan.
   for (const staged of (await pMap(releases, send, { concurrency: IO_CONCURRENCY })).flat()) {
     record(staged.release, await open(run, staged).catch((error) => crashed(run, "host-failed", error)));
@@ -52,16 +53,17 @@ async function stage(run: Run, release: Release, outcomes: Outcomes): Promise<St
   const { task, target, store } = job;
   const asked = marksAsked(task, target);
   const feedback = asked.feedback.filter((mark) => !job.done.includes(mark));
-  const work = pushed ?? { spec: asked.spec, feedback, reviewedTree: tree };
+  const work = pushed ?? { ...asked, feedback, reviewedTree: tree };
   const message = pushed ? "" : run.redact(commitMessage(run, target, account, work));
   const { author } = run.options;
   const commit = pushed ? job.start : await store.writeCommit({ tree, parents: [job.start], message, author });
 
-  const story = { task, target, commit, account, results, changes: await store.compare(job.baseTree, tree) };
+  const setup = await run.mask(target.checks.setup ?? "");
+  const story = { task, target, setup, commit, account, results, changes: await store.compare(job.baseTree, tree) };
   const progress = {
     ...(work.spec === asked.spec && { work: keyOf(work) }),
     spec: work.spec,
-    done: [...new Set([...job.done, work.spec, ...work.feedback])],
+    done: [...new Set([...job.done, ...marksDone(work)])],
   };
   const text = (existing?: PullRequest) => compose(run, story, progress, { outcomes, existing });
 
@@ -72,7 +74,11 @@ async function stage(run: Run, release: Release, outcomes: Outcomes): Promise<St
   return { release, commit, text };
 }
 
-async function push(run: Run, { release: { job }, commit }: Staged): Promise<Outcome | undefined> {
+async function push(run: Run, staged: Staged): Promise<Staged | Outcome> {
+  const {
+    release: { job },
+    commit,
+  } = staged;
   const { target, store, expected } = job;
   try {
     // While the agent worked, someone may have merged or closed the pull request, and deleted its branch.
@@ -92,25 +98,26 @@ async function push(run: Run, { release: { job }, commit }: Staged): Promise<Out
     return crashed(run, "push-rejected", error);
   }
   run.emit({ type: "pushed", ...lineOf(target), commit });
-  return undefined;
+  return staged;
 }
 
 async function open(run: Run, { release, commit, text }: Staged): Promise<Outcome> {
-  const { host, signal } = run;
+  const { host } = run;
   const { job, results, pushed } = release;
   const { target } = job;
   const existing = await findPullRequest(run, target);
   if (existing && existing.state !== "open") return outrun(job);
-  // Another attempt has written newer evidence since this one looked.
+  // Evidence that another attempt has written since this one looked may be for a later commit.
   const evidence = (pullRequest?: PullRequest) => pullRequest && readBody(pullRequest.body)?.record.commit;
-  if (pushed && evidence(existing) && evidence(existing) !== evidence(job.pullRequest)) return outrun(job);
+  const expected = [undefined, evidence(job.pullRequest), pushed ? undefined : commit];
+  if (!expected.includes(evidence(existing))) return outrun(job);
 
   let pullRequest: PullRequest;
-  if (existing) pullRequest = await host.updatePullRequest(existing, text(existing), { signal });
+  if (existing) pullRequest = await host.updatePullRequest(existing, text(existing));
   else {
     const { repository, workBranch: head, branch: base } = target;
     const draft = { ...target.pullRequest, repository, head, base, headCommit: commit, ...text() };
-    pullRequest = await host.openPullRequest(draft, { signal }).catch(async (error) => {
+    pullRequest = await host.openPullRequest(draft).catch(async (error) => {
       // A create can fail after it took effect, or because a simultaneous attempt got there first.
       const found = await findPullRequest(run, target).catch(() => undefined);
       if (found?.state === "open") return found;

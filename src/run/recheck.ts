@@ -15,13 +15,15 @@ export async function recheck(
   { work, message }: Standing & { action: "describe" },
 ): Promise<Release | Outcome> {
   const tree = job.startTree;
-  const whole = { ...job, startTree: job.baseTree };
-  const { results, failure } = await judge(whole, tree, gatesAfterSecurity(run), announce(run, job));
+  const { results, failure } = await judge(job, tree, gatesAfterSecurity(run), announce(run, job));
   if (failure && job.pullRequest) {
     const warnings = [`The pull request's text is out of date, since its tip fails a gate. ${failure.summary}`];
-    return { ...stillOpen(job.pullRequest, job.start), proven: false, gates: results, warnings };
+    return { ...stillOpen(job.task, job.pullRequest, job.start), proven: false, gates: results, warnings };
   }
-  if (failure) return { status: "failed", error: gateError(failure), gates: results };
+  if (failure) {
+    const summary = `${failure.summary} That is the pushed ${job.target.workBranch}: give feedback on it, or delete it.`;
+    return { status: "failed", error: gateError({ ...failure, summary }), gates: results };
+  }
 
   const earlier = (gate: string): GateResult =>
     work.reviewedTree === tree

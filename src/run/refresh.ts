@@ -20,15 +20,16 @@ export async function refresh(run: Run, outcomes: Outcomes): Promise<void> {
     if (!outcome || outcome.status === "unchanged") continue;
     try {
       // Read at the last moment, since the write replaces whatever people have added until then.
-      const found = await findPullRequest(run, target);
+      const found = (await findPullRequest(run, target)) ?? outcome.pullRequest;
       const body = found?.state === "open" ? readBody(found.body) : undefined;
       if (!found || !body) continue;
       const frame = { ...body, notice: noticeFor(body, outcome), lines: "" };
-      const text = writeBody({ ...frame, lines: linesSection(run.plan, target, rows, roomIn(run, frame)) });
+      const text = writeBody({
+        ...frame,
+        lines: linesSection(run.plan, target, rows, { old: body, limit: roomIn(run, frame) }),
+      });
       const updated =
-        text === writeBody(body)
-          ? found
-          : await run.host.updatePullRequest(found, { title: found.title, body: text }, { signal: run.signal });
+        text === writeBody(body) ? found : await run.host.updatePullRequest(found, { title: found.title, body: text });
       outcome.pullRequest &&= { ...outcome.pullRequest, title: updated.title, body: updated.body };
     } catch (error) {
       const warning = `The pull request's table of other lines may be out of date: ${await run.mask(messageOf(error))}`;

@@ -5,7 +5,12 @@ import type { Branches } from "./sight.ts";
 import type { Sighting } from "./standing.ts";
 
 /** Throws one error that names every branch that the unsettled targets need and the remotes lack. */
-export function refuseMissing(plan: Plan, unsettled: readonly Sighting[], branches: Branches): void {
+export function refuseMissing(
+  plan: Plan,
+  unsettled: readonly Sighting[],
+  branches: Branches,
+  references: Plan["references"],
+): void {
   const missing: Issue[] = [];
   const sources: Issue[] = [];
   for (const { target, base, source, pullRequest } of unsettled) {
@@ -18,7 +23,7 @@ export function refuseMissing(plan: Plan, unsettled: readonly Sighting[], branch
       sources.push({ path: [...path, "createFrom"], message });
     }
   }
-  for (const [i, reference] of plan.references.entries()) {
+  for (const [i, reference] of references.entries()) {
     const { repository, ref, optional } = reference;
     if (optional || isCommitId(ref) || branches.get(repository)?.has(ref)) continue;
     missing.push({ path: ["references", i, "ref"], message: `The reference ${ref} is not in ${repository}.` });

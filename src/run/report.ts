@@ -26,6 +26,7 @@ export type TargetCode =
   | "branch-missing"
   | "host-failed"
   | "git-failed"
+  | "shell-failed"
   | "cancelled"
   | (string & {});
 

@@ -17,8 +17,8 @@ export async function listAll(connection: Connection, lines: readonly { reposito
   return new Map(await pMap(new Set(lines.map(({ repository }) => repository)), list, { concurrency: IO_CONCURRENCY }));
 }
 
-export function findPullRequest({ host, signal }: Connection, { repository, workBranch, branch }: PlanTarget) {
-  return host.findPullRequest({ repository, head: workBranch, base: branch }, { signal });
+export function findPullRequest({ host }: Connection, { repository, workBranch, branch }: PlanTarget) {
+  return host.findPullRequest({ repository, head: workBranch, base: branch });
 }
 
 export function tipsOf({ repository, branch, workBranch, createFrom }: PlanTarget, branches: Branches) {
@@ -27,7 +27,7 @@ export function tipsOf({ repository, branch, workBranch, createFrom }: PlanTarge
 }
 
 export async function sight(connection: Connection, target: PlanTarget, branches: Branches): Promise<Sighting> {
-  const pullRequest = (await findPullRequest(connection, target)) ?? undefined;
+  const pullRequest = await findPullRequest(connection, target);
   if (pullRequest?.state !== "open" || tipsOf(target, branches).tip) {
     return { target, pullRequest, ...tipsOf(target, branches) };
   }

@@ -1,9 +1,10 @@
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { PullRequest } from "../ports/git-host.ts";
+import { markOf } from "../text/digest.ts";
 import { nameOf } from "./context.ts";
 import { failed, type Outcome } from "./outcome.ts";
-import { readBody } from "./pull-request/layout.ts";
-import { keyOf, marksAsked, type Work } from "./trailers.ts";
+import { type BodyRecord, readBody } from "./pull-request/layout.ts";
+import { keyOf, marksAsked, marksDone, type Work } from "./trailers.ts";
 
 /** What the remote shows of one target. */
 export interface Sighting {
@@ -58,7 +59,7 @@ export function settled(task: Plan["task"], { target, tip, pullRequest }: Sighti
   const isDone = (mark: string) => record?.done.includes(mark) ?? false;
   if (pullRequest.state === "merged") {
     if (!feedback.every(isDone)) {
-      const message = `${pullRequest.url} was merged before this feedback was carried out. Make a new task for it.`;
+      const message = `${pullRequest.url} is merged, and has no record of this feedback. If it is still wanted, make a new task.`;
       return failed("already-merged", message, pullRequest);
     }
     const warnings = record && !isDone(spec) ? ["It was merged with an earlier specification."] : [];
@@ -68,12 +69,17 @@ export function settled(task: Plan["task"], { target, tip, pullRequest }: Sighti
     const how = pullRequest.state === "closed" ? "was closed without a merge" : "has lost its branch";
     return failed("pull-request-closed", `${pullRequest.url} ${how}. Reopen it, or use a new task id.`, pullRequest);
   }
-  const current = record?.commit === tip && record.work && [spec, ...feedback].every(isDone);
-  return current ? stillOpen(pullRequest, tip) : undefined;
+  const current = record?.commit === tip && record.work && !exposes(task, record) && [spec, ...feedback].every(isDone);
+  return current ? stillOpen(task, pullRequest, tip) : undefined;
 }
 
 /** The table of repeats in docs/repeats.md, for a target that `settled` left open. */
-export function decide(task: Plan["task"], sighting: Sighting, history: History | undefined): Standing {
+export function decide(
+  task: Plan["task"],
+  sighting: Sighting,
+  history: History | undefined,
+  successors: readonly string[],
+): Standing {
   const { target, base, tip, source, pullRequest } = sighting;
   const hasWork = Boolean(history?.work.length || (pullRequest && readBody(pullRequest.body)));
   const taken = () => {
@@ -92,7 +98,7 @@ export function decide(task: Plan["task"], sighting: Sighting, history: History 
   if (mergeBase === tip && !pullRequest && (target.createFrom || hasWork)) {
     return { action: "implement", base, marker: tip };
   }
-  if (hasWork && mergeBase) return resume(task, sighting, history, { tip, mergeBase });
+  if (hasWork && mergeBase) return resume(task, sighting, history, { tip, mergeBase, successors });
   if (target.createFrom && !pullRequest) return { action: "refuse-line", marker: history.inSource ? tip : undefined };
   return taken();
 }
@@ -101,31 +107,55 @@ function resume(
   task: Plan["task"],
   { target, pullRequest }: Sighting,
   { work, message }: History,
-  branch: { tip: string; mergeBase: string },
+  { successors, ...branch }: { tip: string; mergeBase: string; successors: readonly string[] },
 ): Standing {
   const record = pullRequest && readBody(pullRequest.body)?.record;
-  const done = [...new Set([...(record?.done ?? []), ...work.flatMap(({ spec, feedback }) => [spec, ...feedback])])];
+  const done = [...new Set([...(record?.done ?? []), ...work.toReversed().flatMap(marksDone)])];
   const pushed: Pushed = { ...branch, done, pullRequest };
   const { spec, feedback } = marksAsked(task, target);
   const [newest] = work;
-  const superseded = done.includes(spec) && spec !== (newest ?? record)?.spec;
+  const current = (newest ?? record)?.spec ?? "";
+  const superseded = current !== spec && (done.includes(spec) || successors.includes(current));
+  const newFeedback = feedback.some((mark) => !done.includes(mark));
 
-  if (![spec, ...feedback].every((mark) => done.includes(mark))) {
-    if (!superseded) return { action: "revise", ...pushed };
+  if (superseded && newFeedback) {
     const advice = "This plan's specification has since been replaced. Plan the feedback again with the current task.";
     return none(failed("superseded", advice, pullRequest));
   }
-  if (pullRequest && (!newest || superseded || record?.work === keyOf(newest))) {
-    return none(stillOpen(pullRequest, branch.tip));
-  }
+  if (!superseded && (current !== spec || newFeedback)) return { action: "revise", ...pushed };
+  const described = newest && record?.work === keyOf(newest) && !exposes(task, record);
+  if (pullRequest && (!newest || superseded || described)) return none(stillOpen(task, pullRequest, branch.tip));
   return { action: "describe", work: newest as Work, message, ...pushed };
 }
 
+/** The specifications that some line carried out after this plan's, and which are therefore newer on every line. */
+export function successorsOf(task: Plan["task"], sightings: readonly Sighting[]): string[] {
+  const spec = markOf(task.spec);
+  return sightings.flatMap(({ pullRequest }) => {
+    const done = (pullRequest && readBody(pullRequest.body)?.record.done) ?? [];
+    return done.includes(spec) ? done.slice(done.indexOf(spec) + 1) : [];
+  });
+}
+
+/** Whether the task became confidential after the body was written. */
+function exposes(task: Plan["task"], record: BodyRecord): boolean {
+  return Boolean(task.confidential && !record.confidential);
+}
+
 /** An earlier attempt's pull request, as it is. */
-export function stillOpen(found: PullRequest, tip: string): Outcome & { status: "opened" } {
+export function stillOpen(task: Plan["task"], found: PullRequest, tip: string): Outcome & { status: "opened" } {
   const record = readBody(found.body)?.record;
-  const pullRequest = { ...found, headCommit: tip };
-  if (!record || record.commit === tip) return { status: "opened", commit: tip, pullRequest, proven: !!record?.proven };
-  const warnings = [`The evidence is for an earlier commit, ${record.commit.slice(0, 10)}.`];
-  return { status: "opened", commit: tip, pullRequest, proven: false, staleEvidence: record.commit, warnings };
+  const stale = record && record.commit !== tip;
+  const warnings = [
+    stale && `The evidence is for an earlier commit, ${record.commit.slice(0, 10)}.`,
+    record && record.spec !== markOf(task.spec) && "It follows another specification than this plan's.",
+  ];
+  return {
+    status: "opened",
+    commit: tip,
+    pullRequest: { ...found, headCommit: tip },
+    proven: Boolean(record?.proven && !stale),
+    ...(stale && { staleEvidence: record.commit }),
+    warnings: warnings.flatMap((warning) => warning || []),
+  };
 }

@@ -6,8 +6,8 @@ import type { RepositorySettings } from "../task/types.ts";
 import { type Connection, type ConnectionOptions, connect, safeError } from "./connection.ts";
 import { IO_CONCURRENCY, lineOf } from "./context.ts";
 import { type Branches, listAll, readHistory, sight, tipsOf } from "./sight.ts";
-import { decide, type Sighting, type Standing, settled } from "./standing.ts";
-import { createdFrom, type Position } from "./survey.ts";
+import { decide, type Sighting, settled, successorsOf } from "./standing.ts";
+import { createdFrom, needsAgent, type Position } from "./survey.ts";
 import { closeWorkspaces, openWorkspace } from "./workspaces.ts";
 
 /** Where one target stands on the remote. */
@@ -27,7 +27,7 @@ export interface TargetStatus {
   /** The work branch's tip, where the branch exists. */
   tip?: string;
   pullRequest?: PullRequest;
-  /** Set where this task created the line. */
+  /** Set where this task created the line, and it is still there. */
   createdFrom?: string;
   /** Whether `executePlan` would give this target to the agent. */
   needsAgent: boolean;
@@ -67,10 +67,10 @@ async function positionsOf(connection: Connection, task: Plan["task"], sightings
       async (seen): Promise<Position> => {
         const outcome = settled(task, seen);
         if (outcome) return { ...seen, standing: { action: "none", outcome } };
-        if (!workspace || !seen.tip) return { ...seen, standing: decide(task, seen, undefined) };
+        if (!workspace || !seen.tip) return { ...seen, standing: decide(task, seen, undefined, []) };
         const sighting = { ...seen, ...tipsOf(seen.target, fetched) };
         const history = await readHistory(workspace.store(seen.target.repository), task, sighting);
-        return { ...sighting, standing: decide(task, sighting, history) };
+        return { ...sighting, standing: decide(task, sighting, history, successorsOf(task, sightings)) };
       },
       { concurrency: IO_CONCURRENCY },
     );
@@ -79,11 +79,9 @@ async function positionsOf(connection: Connection, task: Plan["task"], sightings
   }
 }
 
-const AGENT_ACTIONS: Standing["action"][] = ["start-line", "implement", "revise"];
-
 function statusOf(position: Position): TargetStatus {
-  const { target, tip, pullRequest, standing } = position;
-  const source = createdFrom(position);
+  const { target, base, tip, pullRequest } = position;
+  const source = base && createdFrom(position);
   return {
     ...lineOf(target),
     status: stateOf(position),
@@ -91,7 +89,7 @@ function statusOf(position: Position): TargetStatus {
     ...(tip && { tip }),
     ...(pullRequest && { pullRequest }),
     ...(source && { createdFrom: source }),
-    needsAgent: AGENT_ACTIONS.includes(standing.action),
+    needsAgent: needsAgent(position),
   };
 }
 

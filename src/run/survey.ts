@@ -7,7 +7,7 @@ import { IO_CONCURRENCY, type Run } from "./context.ts";
 import { crashed, type Outcome } from "./outcome.ts";
 import { refuseMissing } from "./refuse-missing.ts";
 import { type Branches, listAll, readHistory, refuseEmpty, sight, tipsOf } from "./sight.ts";
-import { decide, type Sighting, type Standing, settled } from "./standing.ts";
+import { decide, type Sighting, type Standing, settled, successorsOf } from "./standing.ts";
 
 export interface Position extends Sighting {
   standing: Standing;
@@ -39,16 +39,20 @@ export async function survey(run: Run, workspace: GitWorkspace, known: ReadonlyM
   };
   const sightings = await pMap(plan.targets, look, { concurrency: IO_CONCURRENCY });
   const unsettled = sightings.filter(({ outcome }) => !outcome);
-  if (unsettled.length) refuseMissing(plan, unsettled, listed);
+  // Only the agent reads references, and a target with a work branch may turn out not to need it.
+  refuseMissing(plan, unsettled, listed, unsettled.some(({ tip }) => !tip) ? plan.references : []);
   const branches: Branches = unsettled.length ? await fetchAll(run, workspace, listed, unsettled) : new Map();
 
-  const locate = async ({ outcome, ...seen }: (typeof sightings)[number]): Promise<Position> => {
+  const successors = successorsOf(plan.task, sightings);
+  const place = async ({ outcome, ...seen }: (typeof sightings)[number]): Promise<Position> => {
     if (outcome) return { ...seen, standing: { action: "none", outcome } };
     const sighting = { ...seen, ...tipsOf(seen.target, branches) };
     const history = await readHistory(workspace.store(seen.target.repository), plan.task, sighting);
-    return { ...sighting, standing: decide(plan.task, sighting, history) };
+    return { ...sighting, standing: decide(plan.task, sighting, history, successors) };
   };
-  return { positions: await pMap(sightings, locate, { concurrency: IO_CONCURRENCY }), branches };
+  const positions = await pMap(sightings, place, { concurrency: IO_CONCURRENCY });
+  if (positions.some(needsAgent)) refuseMissing(plan, unsettled, listed, plan.references);
+  return { positions, branches };
 }
 
 /** One fetch per repository. */
@@ -78,6 +82,10 @@ async function fetchAll(run: Run, workspace: GitWorkspace, listed: Branches, uns
     }
   };
   return new Map(await pMap(listed, fetchOne, { concurrency: IO_CONCURRENCY }));
+}
+
+export function needsAgent({ standing: { action } }: Position): boolean {
+  return action === "start-line" || action === "implement" || action === "revise";
 }
 
 /** The source of a line that this task has created, in this attempt or an earlier one. */

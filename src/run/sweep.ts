@@ -51,16 +51,17 @@ export async function applySweep(steps: readonly SweepStep[], options: Connectio
     return branches.has(branch) ? "It has moved since the sweep was planned." : undefined;
   }
 
+  // One branch's failure must not hide the deletions that were made.
+  const failure = async (error: unknown) => `It could not be deleted: ${(await safeError(connection, error)).message}`;
+
   try {
     const results: SweepResult[] = [];
     for (const step of steps) {
-      const reason = step.action === "keep" ? step.reason : await reasonToKeep(step);
+      const reason = step.action === "keep" ? step.reason : await reasonToKeep(step).catch(failure);
       const { repository, workBranch } = step;
       results.push({ repository, workBranch, ...(reason ? { status: "kept", reason } : { status: "deleted" }) });
     }
     return results;
-  } catch (error) {
-    throw await safeError(connection, error);
   } finally {
     await closeWorkspaces([workspace]);
   }

@@ -1,22 +1,24 @@
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { Commit } from "../ports/git-engine.ts";
-import { digest } from "../text/digest.ts";
+import { digest, markOf } from "../text/digest.ts";
 
 /** What one of a task's commits says of itself. Trailers survive a rebase, so they vouch only for the tree they name. */
 export interface Work {
   spec: string;
   feedback: string[];
+  /** The specifications that this one replaced. */
+  supersedes?: string[];
   reviewedTree: string;
-}
-
-/** The mark by which a specification or a piece of feedback is known to be done. A form may re-save it with CRLF. */
-export function markOf(text: string): string {
-  return digest(text.replace(/\r\n?/g, "\n").trim(), 16);
 }
 
 /** The marks of all that a plan asks of a target. */
 export function marksAsked(task: Plan["task"], target: PlanTarget): Omit<Work, "reviewedTree"> {
-  return { spec: markOf(task.spec), feedback: (target.feedback ?? []).map(markOf) };
+  return { spec: markOf(task.spec), supersedes: task.supersedes, feedback: (target.feedback ?? []).map(markOf) };
+}
+
+/** All that the work settles, oldest first. A replaced specification is never carried out after its successor. */
+export function marksDone({ spec, feedback, supersedes = [] }: Work): string[] {
+  return [...supersedes, spec, ...feedback];
 }
 
 /** Names a piece of work in a way that outlives its commit's id. */
@@ -24,10 +26,11 @@ export function keyOf({ spec, feedback, reviewedTree }: Work): string {
   return digest([spec, ...feedback, reviewedTree].join(" "), 16);
 }
 
-export function writeTrailers(taskId: string, { spec, feedback, reviewedTree }: Work): string[] {
+export function writeTrailers(taskId: string, { spec, feedback, supersedes = [], reviewedTree }: Work): string[] {
   return [
     `Everyline-Task: ${taskId}`,
     `Everyline-Spec: ${spec}`,
+    ...supersedes.map((mark) => `Everyline-Supersedes: ${mark}`),
     ...feedback.map((mark) => `Everyline-Feedback: ${mark}`),
     `Everyline-Reviewed-Tree: ${reviewedTree}`,
   ];
@@ -41,6 +44,11 @@ export function readTrailers(taskId: string, { message }: Commit): Work[] {
       [...block.matchAll(new RegExp(`^[ \\t]*Everyline-${key}: ([0-9a-f]+)`, "gm"))].map(([, value = ""]) => value);
     const [spec] = values("Spec");
     if (block.split(/\s/, 1)[0] !== taskId || !spec) return [];
-    return { spec, feedback: values("Feedback"), reviewedTree: values("Reviewed-Tree")[0] ?? "" };
+    return {
+      spec,
+      feedback: values("Feedback"),
+      supersedes: values("Supersedes"),
+      reviewedTree: values("Reviewed-Tree")[0] ?? "",
+    };
   });
 }

@@ -80,6 +80,8 @@ export const taskInputSchema = fields({
 
 export const formatVersion = z.enum({ first: 1 } as const, "must be the number 1");
 
+export const supersedes = optional(list(z.string().regex(/^[0-9a-f]{16}$/, "must be a mark"), LIMITS.entries));
+
 /** A task as `createTask` gives it and as it is stored. */
 export const taskSchema: z.ZodType<Task> = fields({
   formatVersion,
@@ -87,4 +89,5 @@ export const taskSchema: z.ZodType<Task> = fields({
   targets: list(fields(targetFields), LIMITS.targets, 1),
   references: list(fields(referenceFields), LIMITS.references),
   pullRequest: optional(pullRequest),
+  supersedes,
 });

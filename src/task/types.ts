@@ -66,6 +66,8 @@ export interface Task {
   /** Keeps the specification, `reproduce`, command output and the agent's account out of pull requests and commits. */
   confidential?: boolean;
   pullRequest?: PullRequestOptions;
+  /** The marks of the specifications that `updateTask` replaced, by which a run knows a late retry of one of them. */
+  supersedes?: string[];
 }
 
 export interface TargetInput extends Omit<Target, "repository"> {

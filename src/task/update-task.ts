@@ -1,5 +1,7 @@
+import { markOf } from "../text/digest.ts";
 import { createTask } from "./create-task.ts";
 import { isBlank } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
 import { refusal } from "./parse.ts";
 import { parseTask } from "./parse-task.ts";
 import type { RepositorySettings, Task, TaskChanges, TaskInput } from "./types.ts";
@@ -9,7 +11,7 @@ export function updateTask(task: Task, changes: TaskChanges, repositories: reado
   const old = parseTask(task);
   if (typeof changes !== "object" || changes === null) refuse([], "the changes must be an object");
   const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
-  const { formatVersion: _, ...input } = { ...old, ...given } as TaskInput & { formatVersion: unknown };
+  const { formatVersion: _, supersedes: __, ...input } = { ...old, ...given } as TaskInput & Partial<Task>;
 
   const current = [...new Set(old.targets.map(({ repository }) => repository))];
   const named = isBlank(input.repository) ? undefined : input.repository;
@@ -28,7 +30,9 @@ export function updateTask(task: Task, changes: TaskChanges, repositories: reado
   if (named && keepsTargets && !current.some((id) => id.toLowerCase() === named.trim().toLowerCase())) {
     refuse(["repository"], "does not move the task by itself: give its new targets too");
   }
-  return updated;
+  const replaced = new Set([...(old.supersedes ?? []), markOf(old.spec)]);
+  replaced.delete(markOf(updated.spec));
+  return replaced.size > 0 ? { ...updated, supersedes: [...replaced].slice(-LIMITS.entries) } : updated;
 }
 
 function refuse(path: string[], message: string): never {

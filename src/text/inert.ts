@@ -8,8 +8,8 @@ const ACTIVE = [
   /(?<=[#!]|\bGH-|\/(?:issues|pulls?|merge_requests|work_items)\/)(?=\d)/gi,
   // "Closes PROJ-12" closes an issue in a linked tracker.
   /(?<=\b[CcFfRrIi])(?=(?:los|ix|esolv|mplement)\w{0,3}:? {1,9}(?:issues? )?(?!CVE|CWE|UTF|SHA|ISO|RFC)[A-Z][A-Z\d_]{1,20}-\d)/g,
-  // GitLab's quick actions.
-  /(?<=^[ \t]{0,9}\/)(?=\w+(?:\s|$))/gm,
+  // GitLab's quick actions, and commands to bots.
+  /(?<=^[ \t]{0,9}\/)(?=[\w-]+(?:\s|$))/gm,
   // The marks around everyline's part of a body, and trailers that credit someone or that everyline reads.
   /(?<=\beveryline(?:-\w{1,20})?|\w-by|skip-checks)(?=:)/gi,
   /(?<=\[)(?=(?:skip|no)[ _-](?:ci|actions)\]|(?:ci|actions)[ _-]skip\])/gi,
@@ -56,7 +56,10 @@ export function prose(text: string): string {
 
 /** A Markdown table of cells that are already Markdown. */
 export function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  return [header, header.map(() => "---"), ...rows].map(tableRow).join("\n");
+}
+
+export function tableRow(cells: readonly string[]): string {
   // A bar ends a cell even inside a code span, and parsers disagree on what a backslash before it means.
-  const cell = (text: string) => text.replaceAll("\\|", `\\${BREAK}|`).replaceAll("|", "\\|");
-  return [header, header.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
+  return `| ${cells.map((cell) => cell.replaceAll("\\|", `\\${BREAK}|`).replaceAll("|", "\\|")).join(" | ")} |`;
 }

@@ -1,4 +1,7 @@
-import type * as z from "zod";
+import * as z from "zod";
+
+/** A folder's name as an agent may write it: prompts show it with a slash at the end. */
+export const directoryName = z.string().overwrite((name) => name.trim().replace(/^\.\/|\/$/g, ""));
 
 /**
  * The entries of the last JSON object in an agent's reply that starts with `{"key": [`. Agents cannot be held to a

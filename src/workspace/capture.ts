@@ -7,6 +7,8 @@ import type { FileChange, GitFolder, GitStore } from "../ports/git-engine.ts";
 export interface Baseline {
   tree: string;
   folderTree: string;
+  /** The tree that was checked out, once `tree` has moved on from it. */
+  origin?: string;
   /** The untracked folders that `setup` made. */
   skip: string[];
   /** The submodules that `setup` filled. */
@@ -35,7 +37,8 @@ export async function baselineAfterSetup(folder: GitFolder, tree: string): Promi
 /** Disowns whatever reached the folder since `last`. Between turns that was a check's code, never the agent. */
 export async function disownEdits(folder: GitFolder, baseline: Baseline, last: Capture): Promise<Baseline> {
   const { tree: folderTree } = await folder.snapshot({ skip: baseline.skip });
-  return folderTree === last.folderTree ? baseline : { ...baseline, tree: last.tree, folderTree };
+  if (folderTree === last.folderTree) return baseline;
+  return { ...baseline, origin: baseline.origin ?? baseline.tree, tree: last.tree, folderTree };
 }
 
 /** The agent's work as a tree. `last` saves the effort where the folder has not changed since. */
@@ -51,8 +54,9 @@ export async function capture(
 
   const edits = folderTree === baseline.folderTree ? [] : await store.compare(baseline.folderTree, folderTree);
   const tree = baseline.tree === baseline.folderTree ? folderTree : await store.overlay(baseline.tree, edits);
+  const whole = baseline.origin ? await store.compare(baseline.origin, tree) : edits;
   const problem =
-    (await hiddenFiles(store, baseline.tree, hidden)) ?? brokenSubmodule(edits) ?? (await rawLfsFile(folder, edits));
+    (await hiddenFiles(store, baseline.tree, hidden)) ?? brokenSubmodule(whole) ?? (await rawLfsFile(folder, whole));
   return { tree, folderTree, ...(problem && { problem }) };
 }
 

@@ -1,5 +1,6 @@
 import { structuredPatch } from "diff";
 import type { FileChange, GitStore, TreeEntry } from "../ports/git-engine.ts";
+import { isBlob, readBlobs } from "./read-blobs.ts";
 
 /** Past this, a file is named but not compared. */
 const MAX_DIFF_BYTES = 1 << 20;
@@ -10,39 +11,32 @@ export function kindOf({ before, after }: FileChange): "new" | "deleted" | "chan
 
 /** A unified diff for a reader, with new and binary files marked. It stops comparing once it is past `length`. */
 export async function describeChange(store: GitStore, changes: readonly FileChange[], length: number) {
-  const ids = [...new Set(changes.flatMap(({ before, after }) => [before, after].filter(isBlob).map(({ id }) => id)))];
-  const sizes = await store.blobSizes(ids);
-  const large = new Set(ids.filter((_, i) => (sizes[i] ?? 0) > MAX_DIFF_BYTES));
+  const ids = changes.flatMap(({ before, after }) => [before, after].filter(isBlob).map(({ id }) => id));
+  const blobs = readBlobs(store, ids, MAX_DIFF_BYTES);
+  const next = async (entry?: TreeEntry) => (isBlob(entry) ? (await blobs.next()).value : new Uint8Array());
 
   const files: string[] = [];
   let diff = "";
   let complete = true;
   for (const change of changes) {
     const { path, before, after } = change;
-    const blobs = [before, after].filter(isBlob).map(({ id }) => id);
-    const notes: string[] = [kindOf(change)];
-    if (after && after.mode !== (before?.mode ?? "100644")) notes.push(`mode ${after.mode}`);
-    const contents = blobs.some((id) => large.has(id)) ? undefined : await store.readBlobs(blobs);
-    if (contents?.some((bytes) => bytes.includes(0))) notes.push("binary");
-    else {
-      const text = (entry?: TreeEntry) =>
-        isBlob(entry) ? new TextDecoder().decode(contents?.[blobs.indexOf(entry.id)]) : "";
-      const patch = contents && diff.length < length ? hunks(text(before), text(after)) : undefined;
-      if (patch === undefined) complete = false;
-      else diff += `--- a/${path}\n+++ b/${path}\n${patch}`;
-      if (!contents) notes.push("large");
-    }
-    files.push(`${path} (${notes.join(", ")})`);
+    const [old, now] = [await next(before), await next(after)];
+    const binary = old?.includes(0) || now?.includes(0);
+    const mode = after && after.mode !== (before?.mode ?? "100644") && `mode ${after.mode}`;
+    const notes = [kindOf(change), mode, binary && "binary", !(old && now) && "large"];
+    files.push(`${path} (${notes.filter(Boolean).join(", ")})`);
+    if (binary) continue;
+
+    const patch = old && now && diff.length < length ? hunks(old, now) : undefined;
+    if (patch === undefined) complete = false;
+    else diff += `--- a/${path}\n+++ b/${path}\n${patch}`;
   }
   return { files, diff, complete: complete && diff.length <= length };
 }
 
-function hunks(before: string, after: string): string | undefined {
-  return structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: 3000 })
+function hunks(before: Uint8Array, after: Uint8Array): string | undefined {
+  const text = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
+  return structuredPatch("", "", text(before), text(after), "", "", { context: 3, maxEditLength: 3000 })
     ?.hunks.map((h) => `@@ -${h.oldStart},${h.oldLines} +${h.newStart},${h.newLines} @@\n${h.lines.join("\n")}\n`)
     .join("");
-}
-
-export function isBlob(entry: TreeEntry | undefined): entry is TreeEntry {
-  return entry !== undefined && entry.mode !== "160000";
 }

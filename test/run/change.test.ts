@@ -98,3 +98,15 @@ test("a folder that the agent destroyed fails only its own target", async () => 
   });
   expect(results(report)).toEqual({ "1.x": "git-failed", "2.x": "opened" });
 });
+
+test("a write between turns does not hide such an edit", async () => {
+  const { run } = project(
+    { "1.x": withVendored, "2.x": withVendored },
+    { checks: { verify: 'touch "$(cat where)/stray"' } },
+  );
+  const report = await run((context) => {
+    write({ where: pathOf(context, "2.x") })(pathOf(context, "1.x"));
+    write({ "logo.png": "raw bytes" })(pathOf(context, "2.x"));
+  });
+  expect(results(report)).toEqual({ "1.x": "opened", "2.x": "lfs-file-edited" });
+});

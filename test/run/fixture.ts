@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createTask, executePlan, planRun } from "everyline";
+import { createTask, executePlan, planRun, updateTask } from "everyline";
 import { localShell, nativeGit } from "everyline/node";
 import { memoryHost, scriptedAgent } from "everyline/testing";
 import { type Files, tempDir, tempRepository, writeFiles } from "../support/repository.ts";
@@ -54,9 +54,10 @@ export function project(lines: Record<string, Files>, settings = {}, taskFields 
   const repositories = [
     { id: REPOSITORY, defaultBranch: names[0], maintainedBranches: names, newTasks: "maintained", ...settings },
   ];
-  const plan = ({ feedback = undefined, ...changes } = {}) => {
+  const plan = ({ feedback = undefined, update = undefined, ...changes } = {}) => {
     const input = { id: "fix-1", title: "Make max pick the larger", spec: "max 1 2 must be 2.", ...taskFields };
-    const task = createTask({ repository: REPOSITORY, ...input, ...changes }, repositories);
+    const created = createTask({ repository: REPOSITORY, ...input, ...changes }, repositories);
+    const task = update ? updateTask(created, update, repositories) : created;
     return planRun(task, repositories, {
       feedback: Object.entries(feedback ?? {}).map(([branch, text]) => ({ repository: REPOSITORY, branch, text })),
     });

@@ -279,3 +279,22 @@ test("a plan from a newer version, or one that was tampered with, is refused", a
     code: "invalid-plan",
   });
 });
+
+test("cancelling ends a run whose host hangs, and the report still has what was opened", async () => {
+  const { run, host } = project({ "1.x": old, "2.x": buggy });
+  const controller = new AbortController();
+  const openPullRequest = (draft) =>
+    draft.base === "1.x" ? host.openPullRequest(draft) : new Promise(() => controller.abort());
+  const report = await run(fix, { host: { ...host, openPullRequest }, signal: controller.signal });
+  expect(results(report)).toEqual({ "1.x": "opened", "2.x": "cancelled" });
+});
+
+test("a shell that is down is no verdict on the code, and costs no repair", async () => {
+  const agent = scriptedAgent({ implement: fix });
+  const shell = { run: () => Promise.reject(new Error("The container engine is down.")) };
+  const [target] = (await project({ "2.x": buggy }, { checks: { verify: VERIFY } }).run(agent, { shell })).targets;
+  expect([target.error, agent.turns.length]).toEqual([
+    expect.objectContaining({ code: "shell-failed", retryable: true }),
+    1,
+  ]);
+});

@@ -79,6 +79,7 @@ test.each([
   expect(results(report)).toEqual({ "2.x": "opened", "3.x": "unchanged" });
   expect(proven(report)).toEqual([false, false]);
   expect(gate(report.targets[0], "reproduce").summary).toMatch(why);
+  expect(report.targets[1].warnings).toEqual([expect.stringMatching(why)]);
 });
 
 test("a change that makes a working check crash is not published", async () => {

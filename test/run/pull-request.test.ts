@@ -171,3 +171,13 @@ test("what the host could not set, or could not update, is a warning", async () 
     warnings: ["No such label.", expect.stringContaining("Bad gateway")],
   });
 });
+
+test("a task that becomes confidential takes its text back, and does not tell which line is still affected", async () => {
+  const { run, pull } = project({ "1.x": old, "2.x": buggy }, {}, { spec: "The EXPLOIT.", reproduce: REPRODUCE });
+  const options = { repairRounds: 0 };
+  await run((context) => fixIn(pathOf(context, "2.x")), options);
+  expect(pull("2.x").body).toMatch(/EXPLOIT.*still-affected/s);
+  await run(() => {}, { ...options, task: { confidential: true } });
+  await run(() => {}, options);
+  expect(pull("2.x").body).not.toMatch(/EXPLOIT|still-affected/);
+});

@@ -114,3 +114,14 @@ test("a second look that fails hides none of the first one's pull requests", asy
   });
   expect(results(await run(fix, { git }))).toEqual({ "1.x": "opened", "2.x": "branch-missing" });
 });
+
+test("a slow attempt does not write its text over a later revision's", async () => {
+  const { run, origin, pull } = project({ "2.x": buggy });
+  const git = aroundPush(async (_, push) => {
+    const result = await push();
+    await run(everywhere(write({ NOTE: "x" })), { task: { spec: "The second specification." } });
+    return result;
+  });
+  expect((await run(fix, { git })).targets[0]).toMatchObject({ status: "opened", commit: origin.tip(work) });
+  expect(pull("2.x").body).toContain("The second specification.");
+});

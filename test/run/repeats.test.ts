@@ -238,3 +238,44 @@ test("an effect whose answer is lost is found, and not made again", async () => 
   const report = await run(fix, { host: lossy, git: aroundPush((_, push) => push().then(down)) });
   expect([results(report), host.pullRequests.length]).toEqual([{ "2.x": "opened" }, 1]);
 });
+
+test("a specification that never landed on a line cannot replace its successor there", async () => {
+  const second = "The second specification.";
+  const updated = project({ "2.x": buggy });
+  await updated.run(fix, { task: { update: { spec: second } } });
+  updated.host.pullRequests.length = 0;
+  await updated.run(noAgent, { task: { spec: second } });
+  const [late] = (await updated.run(noAgent)).targets;
+  expect(late).toMatchObject({ status: "opened", warnings: [expect.stringContaining("another specification")] });
+
+  // Without updateTask, a line that carried out both tells their order.
+  const recreated = project({ "1.x": old, "2.x": buggy });
+  await recreated.run((context) => fixIn(pathOf(context, "2.x")));
+  await recreated.run(everywhere(fixIn, write({ NOTE: "second" })), { task: { spec: second } });
+  expect(results(await recreated.run(noAgent))).toEqual({ "1.x": "opened", "2.x": "opened" });
+  expect(recreated.pull("1.x").body).toContain(second);
+});
+
+test("an outage or a narrower plan takes no row out of the table of other lines", async () => {
+  const { run, host, pull } = project({ "1.x": old, "2.x": buggy, "3.x": healthy });
+  await run(fix);
+  const { body } = pull("2.x");
+  const findPullRequest = (query) => (query.base === "1.x" ? down() : host.findPullRequest(query));
+  const report = await run(down, { host: { ...host, findPullRequest } });
+  expect(results(report)).toEqual({ "1.x": "host-failed", "2.x": "opened", "3.x": "agent-failed" });
+  await run(noAgent, { task: { targets: [{ branch: "2.x" }] } });
+  expect(pull("2.x").body).toBe(body);
+});
+
+test("pushed work is opened though a reference has gone, and though the host gives null for an empty body", async () => {
+  const { run, origin, host } = project(
+    { "2.x": buggy, main: healthy },
+    { maintainedBranches: ["2.x"] },
+    { references: [{ ref: "main" }] },
+  );
+  await run(fix, { host: { ...host, openPullRequest: down } });
+  origin.git("branch", "-D", "main");
+  await host.openPullRequest({ repository: "acme/widgets", head: work, base: "2.x", title: "By hand", body: null });
+  expect(results(await run(noAgent))).toEqual({ "2.x": "opened" });
+  await expect(run(noAgent, { task: { spec: "Changed." } })).rejects.toMatchObject({ code: "branch-missing" });
+});

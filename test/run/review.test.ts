@@ -47,7 +47,7 @@ test("an unreadable verdict is asked for once more, and may then come with prose
     review: ({ checkouts: [one, two] }) =>
       agent.turns.length === 2
         ? "Looks fine."
-        : `Sure {sorry}: { "verdicts": [{"directory": "${one.directory}", "verdict": "Approve", "reason": "a } b"},
+        : `Sure {sorry}: { "verdicts": [{"directory": "./${one.directory}/", "verdict": "Approve", "reason": "a } b"},
            {"directory": "${two.directory}", "verdict": "reject"}, {"directory": "${two.directory}", "verdict": "approve"}]} Done.`,
   });
   const report = await project({ "1.x": old, "2.x": buggy }).run(agent, { repairRounds: 0 });
@@ -89,6 +89,8 @@ test("a host's gate reads the change, runs commands on it, and sends the agent b
   await run(agent, { gates: [changelog] });
   expect(agent.turns[1].prompt).toContain("Add one to CHANGES.");
   expect(pull("2.x").body).toContain("| changelog | ✅\u00a0passed | 1 line: Fixed max |");
+  const revision = { gates: [changelog], task: { feedback: { "2.x": "Add a note." } } };
+  expect(results(await run(everywhere(write({ NOTE: "x" })), revision))).toEqual({ "2.x": "opened" });
 });
 
 test("a reviewer that is missing costs none of the agent's work", async () => {

@@ -2,6 +2,7 @@ import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
+import { findSecrets } from "../../src/gates/secrets.ts";
 import { buggy, everywhere, fix, fixIn, noAgent, project, results, TOKEN, workBranch, write } from "./fixture.ts";
 
 const link = (name, target) => (path) => {
@@ -54,7 +55,7 @@ test("a secret in the task stops it before the agent, unless that text is withhe
 
 test("a secret in output or in the agent's words is masked, and one that the host adds blocks the push", async () => {
   const verify = `echo ${TOKEN.slice(0, 10)}''${TOKEN.slice(10)}`;
-  const { run, origin, pull } = project({ "2.x": buggy }, { checks: { verify } });
+  const { run, origin, pull } = project({ "2.x": buggy }, { checks: { setup: `: ${TOKEN}`, verify } });
   expect(results(await run(fix, { shape: { body: (body) => `${body} ${TOKEN}` } }))).toEqual({ "2.x": "secret-found" });
   expect(origin.branches()).toEqual(["2.x"]);
 
@@ -106,4 +107,23 @@ test("a change that fails security has none of its code run", async () => {
   const { run, events } = project({ "2.x": buggy }, { checks: { verify: "true" } });
   await run(everywhere(fixIn, link("a", "/")));
   expect(events.filter(({ type }) => type === "command-started")).toEqual([]);
+});
+
+test("the git host's own credential blocks, though no scanner knows its form", async () => {
+  const { run, host, origin } = project({ "2.x": buggy });
+  const password = "0f".repeat(20);
+  const remote = async () => ({ url: origin.path, credentials: { username: "bot", password } });
+  const report = await run(everywhere(write({ "debug.log": `\nTOKEN=${password}` })), { host: { ...host, remote } });
+  expect(report.targets[0].error).toMatchObject({
+    code: "secret-found",
+    message: expect.stringContaining("debug.log:2"),
+  });
+  expect(JSON.stringify(report)).not.toContain(password);
+});
+
+test("a secret is found once, on its line, wherever it lies in a long text", async () => {
+  for (const offset of [31_000, 31_980, 31_999, 32_000, 32_400, 63_990, 76_000]) {
+    const text = `${"a\n".repeat(offset / 2).padEnd(offset)}${TOKEN}\n${"b\n".repeat(20_000)}`;
+    expect(await findSecrets(text)).toEqual([{ kind: "GITHUB_TOKEN", line: Math.floor(offset / 2) + 1, value: TOKEN }]);
+  }
 });

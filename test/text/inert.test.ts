@@ -63,13 +63,19 @@ test.each(["Draft: x", "[Draft] x", "(draft) x", "WIP: x", "[WIP] x", "fixup! x"
   },
 );
 
-test.each(["Closes PROJ-12", "see !7", "a/b#1", "(@team/all)", "  /close", "[ci skip]", "Signed-off-by: x"])(
-  "%s is defused",
-  (value) => {
-    expect(inertText(value)).toContain("\u200b");
-    expect(inertText(value).replaceAll("\u200b", "")).toBe(value);
-  },
-);
+test.each([
+  "Closes PROJ-12",
+  "see !7",
+  "a/b#1",
+  "(@team/all)",
+  "  /close",
+  "/ok-to-test",
+  "[ci skip]",
+  "Signed-off-by: x",
+])("%s is defused", (value) => {
+  expect(inertText(value)).toContain("\u200b");
+  expect(inertText(value).replaceAll("\u200b", "")).toBe(value);
+});
 
 test.each(["Fix CVE-2022-24999", "mail a@example.invalid", "/usr/bin/env", "#!/bin/sh", "Drafting rules"])(
   "%s is left as it is",

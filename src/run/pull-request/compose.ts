@@ -1,10 +1,10 @@
 import { isProven } from "../../gates/judge.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
+import { markOf } from "../../text/digest.ts";
 import { inertTitle } from "../../text/inert.ts";
 import { head, oneLine } from "../../text/plain.ts";
 import type { Run } from "../context.ts";
 import type { Outcomes } from "../outcome.ts";
-import { markOf } from "../trailers.ts";
 import { fit, limitsOf } from "./fit.ts";
 import { type Body, type BodyRecord, readBody, writeBody } from "./layout.ts";
 import { linesSection, siblingsOf } from "./lines-section.ts";
@@ -36,6 +36,7 @@ export function compose(
       commit,
       proven: isProven(results),
       ...(reproduced && { reproduced: markOf(task.reproduce ?? "") }),
+      ...(task.confidential && { confidential: true }),
       ...progress,
       title: markOf(title),
     },
@@ -51,7 +52,10 @@ export function compose(
     const text = reportSection(story, room);
     return run.redact(shape?.body?.(text, { task, target }) ?? text).trim();
   });
-  const lines = linesSection(run.plan, target, outcomes, roomIn(run, { ...frame, report }) - NOTICE_ROOM);
+  const lines = linesSection(run.plan, target, outcomes, {
+    old,
+    limit: roomIn(run, { ...frame, report }) - NOTICE_ROOM,
+  });
   const renamed = existing && markOf(existing.title) !== old?.record.title;
   return { title: renamed ? existing.title : title, body: writeBody({ ...frame, report, lines }) };
 }

@@ -1,12 +1,12 @@
 import { lastLine } from "../../gates/command.ts";
 import type { Evidence, GateResult } from "../../gates/gate.ts";
-import type { Plan, PlanTarget } from "../../plan/types.ts";
+import type { Plan } from "../../plan/types.ts";
 import { code, codeBlock, prose, table } from "../../text/inert.ts";
 import { head, tail } from "../../text/plain.ts";
 
 interface Findings {
   task: Plan["task"];
-  target: PlanTarget;
+  setup: string;
   commit: string;
   results: readonly GateResult[];
 }
@@ -30,7 +30,7 @@ const OUTCOMES = { passed: "🟢", failed: "🔴", broken: "⚠️" };
 
 /** However small `room` gets, every gate and command keeps its row. */
 export function evidenceSection(findings: Findings, room: number): string {
-  const { task, target, commit, results } = findings;
+  const { task, commit, results } = findings;
   const short = (text: string, most: number) => head(text, Math.max(80, Math.min(room, most)));
   const own = [...GATES.keys()].flatMap((name) => results.filter(({ gate }) => gate === name));
   const verdicts = [...own, ...results.filter(({ gate }) => !GATES.has(gate))].map(({ gate, status, summary }) => [
@@ -50,7 +50,7 @@ export function evidenceSection(findings: Findings, room: number): string {
     const shown = hidden ? "withheld" : code(short(command, 300));
     return [gate === "tests" ? `${shown} with the new tests` : shown, cell(before), cell(after)];
   });
-  const setup = target.checks.setup ? `, after ${code(short(target.checks.setup, 300))}` : "";
+  const setup = findings.setup ? `, after ${code(short(findings.setup, 300))}` : "";
   const outputs = task.confidential || room < 200 ? [] : pairs.flatMap((pair) => failure(pair, Math.min(room, 2000)));
 
   return [

@@ -6,6 +6,7 @@ const recordSchema = z.object({
   /** The commit that the evidence is for. */
   commit: z.string().regex(/^[0-9a-f]{40,64}$/),
   proven: z.boolean(),
+  confidential: z.literal(true).optional(),
   /** The mark of the reproduce command, where it went from failing to passing. */
   reproduced: z.string().optional(),
   /** The key of the work that the text describes. Missing where it was written from an older specification. */

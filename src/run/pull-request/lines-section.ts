@@ -1,9 +1,10 @@
 import type { Plan, PlanTarget } from "../../plan/types.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
-import { code, prose, table } from "../../text/inert.ts";
+import { code, prose, table, tableRow } from "../../text/inert.ts";
 import { head } from "../../text/plain.ts";
 import type { Outcome, Outcomes } from "../outcome.ts";
 import { fit } from "./fit.ts";
+import type { Body } from "./layout.ts";
 
 /** Only the same repository's: its readers may have no right to know of another. */
 export function siblingsOf(plan: Plan, target: PlanTarget): PlanTarget[] {
@@ -11,19 +12,47 @@ export function siblingsOf(plan: Plan, target: PlanTarget): PlanTarget[] {
 }
 
 /** The table of the task's other lines, at most `limit` long. */
-export function linesSection(plan: Plan, target: PlanTarget, outcomes: Outcomes, limit: number): string {
-  const siblings = siblingsOf(plan, target);
-  if (siblings.length === 0) return "";
+export function linesSection(
+  plan: Plan,
+  target: PlanTarget,
+  outcomes: Outcomes,
+  { old, limit }: { old?: Body; limit: number },
+) {
+  const confidential = Boolean(plan.task.confidential || old?.record.confidential);
+  // Rows from before the task became confidential may say too much.
+  const oldRows =
+    confidential === Boolean(old?.record.confidential) ? settledRows(old?.lines ?? "") : new Map<string, string>();
+  const planned = new Map(
+    siblingsOf(plan, target).map(({ branch, directory }) => [code(branch), outcomes.get(directory)]),
+  );
+  const lines = [...new Set([...planned.keys(), ...oldRows.keys()])];
+  if (lines.length === 0) return "";
+
+  function row(line: string, reasonLength: number): string {
+    const outcome = planned.get(line);
+    // An outage, or a plan that leaves the line out, says nothing against what an earlier attempt found.
+    const learned = outcome && !(outcome.status === "failed" && outcome.error.retryable);
+    const [result, note] = cells(outcome, reasonLength);
+    const hidden = confidential && outcome?.status !== "opened";
+    return (!learned && oldRows.get(line)) || tableRow([line, result, hidden ? "" : note]);
+  }
   return fit(limit, (room) => {
     // Reasons shrink to nothing before the first row is dropped.
-    const shown = siblings.slice(0, room);
-    const reasonLength = plan.task.confidential ? 0 : Math.min(400, room - siblings.length);
-    const rows = shown.map(({ branch, directory }) => [code(branch), ...cells(outcomes.get(directory), reasonLength)]);
-    const more = siblings.length - shown.length;
-    return ["### Other lines", rows.length && table(["Line", "Outcome", "Note"], rows), more && `${more} not shown.`]
+    const rows = lines.slice(0, room).map((line) => row(line, Math.min(400, room - lines.length)));
+    const more = lines.length - rows.length;
+    return [
+      "### Other lines",
+      rows.length && [table(["Line", "Outcome", "Note"], []), ...rows].join("\n"),
+      more && `${more} not shown.`,
+    ]
       .filter(Boolean)
       .join("\n\n");
   });
+}
+
+/** The rows of an earlier table that hold a link or a reason, by their first cell. */
+function settledRows(text: string): Map<string, string> {
+  return new Map([...text.matchAll(/^\| (`[^`]+`) \| (?:\[|left alone).*/gm)].map(([row, line = ""]) => [line, row]));
 }
 
 function cells(outcome: Outcome | undefined, reasonLength: number): [string, string] {

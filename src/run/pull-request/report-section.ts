@@ -11,6 +11,8 @@ import { evidenceSection } from "./evidence-section.ts";
 export interface Story {
   task: Plan["task"];
   target: PlanTarget;
+  /** The line's `setup` command, with secrets masked. */
+  setup: string;
   commit: string;
   account: string;
   changes: readonly FileChange[];
