@@ -1,4 +1,5 @@
 import LightningFS from "@isomorphic-git/lightning-fs";
+import { Buffer } from "buffer/";
 import {
   createTask,
   EverylineError,
@@ -15,6 +16,9 @@ import http from "isomorphic-git/http/web";
 import { replacingAgent } from "./agent.ts";
 import { byId, choices, clearProblems, fieldOf, formOf, showChoices, showProblem } from "./dom.ts";
 import { showLines } from "./lines.ts";
+
+// isomorphic-git uses Node's Buffer.
+Object.assign(globalThis, { Buffer });
 
 const [connectForm, taskForm, runForm] = [formOf("connect"), formOf("task"), formOf("run")];
 const fs = new LightningFS("everyline-example");

@@ -7,7 +7,6 @@ export async function servePage() {
   const bundler = await context({
     absWorkingDir: folder,
     entryPoints: ["main.ts"],
-    inject: ["./buffer.ts"],
     bundle: true,
     splitting: true,
     minify: true,

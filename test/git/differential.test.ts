@@ -1,3 +1,4 @@
 import { differential } from "./differential.ts";
 
-differential([1, 2, 3, 4]);
+// Among them, these meet case in ignore rules, a nested negation, and CRLF under `text=auto`.
+differential([1, 7, 17, 36]);

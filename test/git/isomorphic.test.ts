@@ -314,8 +314,18 @@ describe("the network", () => {
     expect(origin.requests().filter(({ authorization }) => authorization)).toEqual([]);
   });
 
+  test("goes through a proxy that a wrapped client names", async () => {
+    const [origin, url] = [serve({ main: {} }), await listen((_, response) => response.writeHead(404).end())];
+    const request = async (given) => ({
+      ...(await webHttp.request({ ...given, url: given.url.replace(url, origin.remote.url) })),
+      url: given.url,
+    });
+    expect((await fetched({ url }, { http: { request } })).base).toBe(origin.tip("main"));
+  });
+
   test("an abort ends many requests at once, with no warning, even through a client that ignores it", async () => {
-    const warn = vi.spyOn(process, "emitWarning");
+    const warn = vi.fn();
+    process.once("warning", warn);
     const controller = new AbortController();
     const deaf = engine({ http: { request: () => new Promise(() => {}) } });
     const calls = Array.from({ length: 12 }, () =>
