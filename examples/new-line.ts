@@ -1,15 +1,13 @@
 // Starts 11.0 from the maintained lines 9.0 and 10.0, and shows the offer to maintain it.
 // Run it with: npx tsx examples/new-line.ts
-import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { devNull } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { createTask, executePlan, maintainedOffers, planRun, renderReport, taskStatus } from "everyline";
 import { localHost, localShell, nativeGit } from "everyline/node";
 import { scriptedAgent } from "everyline/testing";
+import { sampleRepository } from "./sample-repository.ts";
 
-const dir = scratchFolder();
+const { dir, url } = sampleRepository("manifest.toml", { "9.0": "framework = 9\n", "10.0": "framework = 10\n" });
 const settings = {
   id: "acme/addon",
   defaultBranch: "9.0",
@@ -34,7 +32,7 @@ console.log(
 );
 
 const remote = {
-  host: localHost({ dir: join(dir, "pulls"), remotes: { [settings.id]: sampleRepository() } }),
+  host: localHost({ dir: join(dir, "pulls"), remotes: { [settings.id]: url } }),
   git: nativeGit({ dir: join(dir, "work") }),
 };
 const offers = async () => maintainedOffers(settings, await taskStatus(plan, remote)).join(", ") || "nothing";
@@ -51,27 +49,4 @@ console.log(renderReport(await executePlan(plan, { ...remote, agent, shell: loca
 
 // It is only an offer: a person adds the line to `maintainedBranches`, as a person merges the upgrade.
 console.log(`\nOffered as maintained after the run: ${await offers()}`);
-console.log(`The repository is ${join(dir, "addon.git")}`);
-
-function scratchFolder() {
-  const out = fileURLToPath(new URL("../.out", import.meta.url));
-  mkdirSync(out, { recursive: true });
-  return mkdtempSync(join(out, "new-line-"));
-}
-
-function sampleRepository() {
-  const cwd = join(dir, "seed");
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull };
-  const author = ["-c", "user.name=Example", "-c", "user.email=example@example.invalid"];
-  const git = (...args: string[]) => execFileSync("git", [...author, ...args], { cwd, env, stdio: "pipe" });
-  mkdirSync(cwd);
-  git("init");
-  for (const version of [9, 10]) {
-    git("checkout", "-b", `${version}.0`);
-    writeFileSync(join(cwd, "manifest.toml"), `framework = ${version}\n`);
-    git("add", ".");
-    git("commit", "-m", `Support framework ${version}`);
-  }
-  git("clone", "--bare", ".", "../addon.git");
-  return join(dir, "addon.git");
-}
+console.log(`The repository is ${url}`);

@@ -5,14 +5,15 @@ import { devNull, tmpdir } from "node:os";
 import { join } from "node:path";
 import { scriptedAgent } from "everyline/testing";
 
+/** `last()` is right on 1.x, and wrong on 2.x and 3.x. */
 const LINES = {
   "1.x": "exports.last = function (list) { return list.slice(-1)[0]; };\n",
   "2.x": "exports.last = function (list) { return list[list.length]; };\n",
   "3.x": "exports.last = (list) => list.at(0);\n",
 };
 
-/** A new temporary folder, and the bare repository in it. Its `last()` is right on 1.x, and wrong on 2.x and 3.x. */
-export function sampleRepository() {
+/** A new temporary folder, and the bare repository in it, with one file that differs from line to line. */
+export function sampleRepository(file = "list.cjs", lines: Record<string, string> = LINES) {
   const dir = mkdtempSync(join(tmpdir(), "everyline-example-"));
   const cwd = join(dir, "seed");
   const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull };
@@ -20,14 +21,14 @@ export function sampleRepository() {
   const git = (...args: string[]) => execFileSync("git", [...author, ...args], { cwd, env, stdio: "pipe" });
   mkdirSync(cwd);
   git("init");
-  for (const [branch, source] of Object.entries(LINES)) {
+  for (const [branch, source] of Object.entries(lines)) {
     git("checkout", "-b", branch);
-    writeFileSync(join(cwd, "list.cjs"), source);
+    writeFileSync(join(cwd, file), source);
     git("add", ".");
     git("commit", "-m", `Start ${branch}`);
   }
-  git("clone", "--bare", ".", "../lists.git");
-  return { dir, url: join(dir, "lists.git") };
+  git("clone", "--bare", ".", "../origin.git");
+  return { dir, url: join(dir, "origin.git") };
 }
 
 export const sampleSettings = {

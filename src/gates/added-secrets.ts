@@ -16,7 +16,7 @@ export async function addedSecrets({ store, startTree, added, credentials }: Tri
       .filter((value) => value.length >= MIN_CREDENTIAL_LENGTH && text.includes(value))
       .map((value) => ({
         value,
-        kind: "the git host's credential",
+        kind: "one of this run's credentials",
         line: text.split(value, 1).join().split("\n").length,
       }));
     for (const { value, kind, line } of [...known, ...(await findSecrets(text, path))]) {

@@ -32,7 +32,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     return { command, ...classify(exitCode), output: await clean(output) };
   } catch (error) {
     // A shell that is ending its processes gets a moment, and what it printed shows where the command hung.
-    const last = await withDeadline(2000, undefined, async () => running).catch(() => undefined);
+    const last = await withDeadline(5000, undefined, async () => running).catch(() => undefined);
     options.signal.throwIfAborted();
     if (error instanceof TimedOut) {
       return { command, outcome: "broken", ending: error.message, output: await clean(last?.output ?? "") };

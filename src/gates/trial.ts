@@ -14,7 +14,7 @@ export interface Subject {
   /** The tree that this run's work started from. */
   startTree: string;
   signal: AbortSignal;
-  /** The git host's, which no scanner may recognise. */
+  /** The git host's, the agent's and the shell's, which no scanner may recognise. */
   credentials: ReadonlySet<string>;
   mask(text: string): Promise<string>;
 }

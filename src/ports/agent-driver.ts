@@ -43,4 +43,6 @@ export interface AgentDriver {
   start(workspace: AgentWorkspace): Promise<AgentSession>;
   /** Called before anything is pushed or set up. Throws `agent-missing` where the agent cannot start. */
   check?(): Promise<void>;
+  /** The credentials that the agent is given. A run masks them, and refuses a change that holds one. */
+  secrets?(): readonly string[];
 }

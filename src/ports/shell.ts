@@ -13,4 +13,6 @@ export interface Shell {
    * `target` lets a host pick a container image or a toolchain per line.
    */
   run(command: string, options: { cwd: string; target: Target; signal: AbortSignal }): Promise<ShellResult>;
+  /** The credentials that commands are given. A run masks them, and refuses a change that holds one. */
+  secrets?(): readonly string[];
 }

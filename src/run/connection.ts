@@ -26,9 +26,16 @@ export interface Connection extends Required<ConnectionOptions> {
   mask(text: string): Promise<string>;
 }
 
-export function connect({ git, signal = new AbortController().signal, ...given }: ConnectionOptions): Connection {
+export function connect(
+  { git, signal = new AbortController().signal, ...given }: ConnectionOptions,
+  known: readonly string[] = [],
+): Connection {
   const host = boundedHost(given.host, signal);
   const credentials = new Set<string>();
+  const remember = (values: readonly string[]) => {
+    for (const value of values) if (value.length >= MIN_CREDENTIAL_LENGTH) credentials.add(value);
+  };
+  remember(known);
   const redact = (text: string) => [...credentials].reduce((result, value) => result.replaceAll(value, MASK), text);
   return {
     host,
@@ -39,7 +46,7 @@ export function connect({ git, signal = new AbortController().signal, ...given }
     mask: (text) => maskSecrets(redact(text)),
     async remote(repository) {
       const remote = withoutUserInfo(await host.remote(repository));
-      for (const value of spellings(remote)) if (value.length >= MIN_CREDENTIAL_LENGTH) credentials.add(value);
+      remember(spellings(remote));
       return remote;
     },
   };

@@ -67,7 +67,10 @@ export function createRun(plan: Plan, given: RunOptions): Run {
     new EverylineError("shell-missing", "There are commands to run but no shell. Pass one, such as localShell().");
   if (hasCommands && !shell) throw noShell();
 
-  const connection = connect(given);
+  const connection = connect(
+    given,
+    [given.agent, given.reviewer, shell].flatMap((adapter) => adapter?.secrets?.() ?? []),
+  );
   const emit = (event: RunEvent) => {
     // A listener's fault, thrown or rejected, must not cost anyone a pull request.
     (async () => onEvent?.(event))().catch(() => {});

@@ -6,7 +6,7 @@ import { git } from "../support/repository.ts";
 
 test("the example starts 11.0 at 10.0's commit, and offers it once its upgrade is open", async () => {
   const { stdout } = await execa("tsx", ["examples/new-line.ts"], { preferLocal: true });
-  const [, origin] = /^The repository is (.+addon\.git)$/m.exec(stdout);
+  const [, origin] = /^The repository is (.+origin\.git)$/m.exec(stdout);
   onTestFinished(() => rmSync(dirname(origin), { recursive: true }));
 
   expect(stdout).toContain("11.0 starts from 10.0.");

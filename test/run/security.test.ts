@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { commandAgent, localShell } from "everyline/node";
 import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
 import { findSecrets } from "../../src/gates/secrets.ts";
@@ -126,4 +127,18 @@ test("a secret is found once, on its line, wherever it lies in a long text", asy
     const text = `${"a\n".repeat(offset / 2).padEnd(offset)}${TOKEN}\n${"b\n".repeat(20_000)}`;
     expect(await findSecrets(text)).toEqual([{ kind: "GITHUB_TOKEN", line: Math.floor(offset / 2) + 1, value: TOKEN }]);
   }
+});
+
+test("so does the agent's own key, or one that the shell has, but not a value that only looks random", async () => {
+  const env = { MODEL_API_KEY: "k3y-of-no-known-form", BUILD: "0f".repeat(20) };
+  const agent = commandAgent({
+    command: "sh",
+    args: ["-c", 'for d in */; do echo "$MODEL_API_KEY" > "$d/.env"; done'],
+    env,
+  });
+  const { run } = project({ "2.x": buggy });
+  expect(results(await run(agent))).toEqual({ "2.x": "secret-found" });
+  const shell = localShell({ env });
+  expect(results(await run(everywhere(write({ a: env.MODEL_API_KEY })), { shell }))).toEqual({ "2.x": "secret-found" });
+  expect(results(await run(everywhere(write({ a: env.BUILD })), { shell }))).toEqual({ "2.x": "opened" });
 });

@@ -34,6 +34,7 @@ export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): 
 
   return {
     check: program.check,
+    secrets: program.secrets,
     async start(workspace) {
       const acp = await import("@agentclientprotocol/sdk");
       const agent = await program.start(workspace, "pipe");

@@ -8,7 +8,7 @@ import { parse } from "../../task/parse.ts";
 import { printable } from "../../text/plain.ts";
 import { collect } from "../process/bounded-text.ts";
 import { childEnvironment, environmentSchema } from "../process/environment.ts";
-import { credentialMask } from "../process/mask.ts";
+import { credentialMask, namedCredentials } from "../process/mask.ts";
 import { type ProcessTree, startTree } from "../process/start-tree.ts";
 
 export interface AgentProgramOptions {
@@ -70,5 +70,5 @@ export function agentProgram(options: AgentProgramOptions) {
     };
   }
 
-  return { mask, start, check: async () => void (await locate()) };
+  return { secrets: () => namedCredentials(env), mask, start, check: async () => void (await locate()) };
 }

@@ -30,6 +30,7 @@ export function commandAgent(options: CommandAgentOptions): AgentDriver {
 
   return {
     check: program.check,
+    secrets: program.secrets,
     async start(workspace) {
       await program.check();
       const closing = new AbortController();

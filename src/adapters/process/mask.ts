@@ -13,16 +13,25 @@ const SHORTEST = 6;
 
 /** Replaces the values in `env` that look like credentials, by their name or their shape, with `***`. */
 export function credentialMask(env: Environment = {}): Mask {
-  const secrets = Object.entries(env)
-    .flatMap(([name, value]) => secretsIn(name, value?.trim() ?? ""))
-    .filter((secret) => secret.length >= SHORTEST)
-    .flatMap(spellings)
-    .sort((a, b) => b.length - a.length);
+  const secrets = find(env, (name, value) => SECRET_NAME.test(name) || RANDOM_WORD.test(value));
   return (text) => secrets.reduce((masked, secret) => masked.replaceAll(secret, "***"), text);
 }
 
-function secretsIn(name: string, value: string): string[] {
-  const whole = SECRET_NAME.test(name) || RANDOM_WORD.test(value) || value.includes("PRIVATE KEY-----");
+/** The values in `env` that no change may hold. Shape alone is not enough here: a commit id looks random too. */
+export function namedCredentials(env: Environment = {}): string[] {
+  return find(env, (name) => SECRET_NAME.test(name));
+}
+
+function find(env: Environment, isSecret: (name: string, value: string) => boolean): string[] {
+  return Object.entries(env)
+    .flatMap(([name, value = ""]) => secretsIn(value.trim(), isSecret(name, value.trim())))
+    .filter((secret) => secret.length >= SHORTEST)
+    .flatMap(spellings)
+    .sort((a, b) => b.length - a.length);
+}
+
+function secretsIn(value: string, isSecret: boolean): string[] {
+  const whole = isSecret || value.includes("PRIVATE KEY-----");
   return [
     // A key of several lines is often printed with other line endings or indentation.
     ...(whole ? [value, ...value.split("\n").map((line) => line.trim())] : []),

@@ -4,7 +4,7 @@ import type { Shell } from "../../ports/shell.ts";
 import { parse } from "../../task/parse.ts";
 import { collect } from "../process/bounded-text.ts";
 import { environmentSchema } from "../process/environment.ts";
-import { credentialMask } from "../process/mask.ts";
+import { credentialMask, namedCredentials } from "../process/mask.ts";
 import { type ProcessTree, startTree } from "../process/start-tree.ts";
 
 export interface LocalShellOptions {
@@ -26,6 +26,7 @@ export function localShell(options: LocalShellOptions = {}): Shell {
   const { env } = parse(optionsSchema, options, "invalid-options", "localShell options");
   const mask = credentialMask(env);
   return {
+    secrets: () => namedCredentials(env),
     async run(command, { cwd, signal }) {
       let tree: ProcessTree;
       try {
