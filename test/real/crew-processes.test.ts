@@ -71,12 +71,12 @@ test("eight processes race for cards, half are killed as they write, and nothing
 
 test("a host that is killed at each step resumes from the board, and each card is merged once", async () => {
   const [dir, origin] = [tempDir(), tempRepository({ main: BASE })];
-  const deaths = ["after checked-out", "before handed-in", "before accepted", "before merged", "before staged"];
+  const deaths = ["after checked-out", "before handed-in", "before accepted", "before staged", "before merged"];
   for (const death of deaths) {
     const { signal, stderr } = await start("host", dir, origin.path, ...death.split(" "));
     expect([death, stderr, signal]).toEqual([death, "", "SIGKILL"]);
-    // So that the second card has to be brought up to a newer base, however the two were timed.
-    if (death === "before merged") origin.commit("main", { theirs: "x" });
+    // So that the card that is handed in has to be brought up to a newer base.
+    if (death === "before accepted") origin.commit("main", { theirs: "x" });
   }
   const { stdout, stderr } = await start("host", dir, origin.path);
   expect(stderr).toBe("");

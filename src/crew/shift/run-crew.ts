@@ -96,7 +96,8 @@ async function serve(shift: Shift, name: string, role: Role, news: () => AbortSi
   const { board, signal, options } = shift;
   while (!signal.aborted && !shift.over) {
     try {
-      const woken = news();
+      // A signal of its own, since Node warns when many listen to one.
+      const woken = AbortSignal.any([news()]);
       await keepWatch(board, name);
       if (await ROUTINES[role](shift, name, await board.read())) continue;
       if (isOver(shift, await board.read())) shift.over = true;

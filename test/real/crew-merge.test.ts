@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { cleanUp, morningReport } from "everyline/crew";
+import { checkOutCard, cleanUp, handInCard, morningReport } from "everyline/crew";
 import { expect, test } from "vitest";
+import { BASE, crewAtWork, feature, read } from "../crew/project.ts";
+import { line } from "../crew/support.ts";
 import { git, writeFiles } from "../support/repository.ts";
-import { BASE, crewAtWork, feature, read } from "./project.ts";
-import { line } from "./support.ts";
 
 const branch = "everyline/a/main";
 type MergeCall = Parameters<Awaited<ReturnType<typeof crewAtWork>>["adapters"]["host"]["mergePullRequest"]>;
@@ -49,6 +49,18 @@ test("a branch that moved is not merged on its old verdict", async () => {
   expect(files()).not.toContain("a");
   const [path] = await start("a", {});
   expect(read(path, "late")).toBe("x");
+});
+
+test("the coordinator's amendment is verified afresh, and merged with the worker's change", async () => {
+  const { verified, verify, merge, seat, files } = await crewAtWork();
+  await verified("a");
+  const checkout = await checkOutCard(seat("lead"), "a");
+  for (const { path } of "folders" in checkout ? checkout.folders : []) writeFiles(path, { amended: "x" });
+  await handInCard(seat("lead"), "a");
+  await expect(merge("a")).rejects.toThrow("rule verified-only");
+  await verify("a");
+  await merge("a");
+  expect(files()).toEqual(expect.arrayContaining(["a", "amended"]));
 });
 
 test("a base that moves during the merge is checked again, and what lands is the tree that passed", async () => {
