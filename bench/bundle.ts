@@ -14,6 +14,7 @@ export async function run(): Promise<void> {
     format: "esm",
     platform: "browser",
     write: false,
+    logLevel: "error",
   });
   printTargets([
     ["a browser bundle that only plans, gzipped", gzipSync(outputFiles[0].contents).length / 1000, 40, "kB"],
