@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { checkOutCard, cleanUp, handInCard, morningReport } from "everyline/crew";
 import { expect, test } from "vitest";
 import { BASE, crewAtWork, feature, read } from "../crew/project.ts";
-import { line } from "../crew/support.ts";
+import { line, token } from "../crew/support.ts";
 import { git, writeFiles } from "../support/repository.ts";
 
 const branch = "everyline/a/main";
@@ -39,16 +39,20 @@ test("a file where the base now has a folder returns the card too", async () => 
   expect(await merge("a")).toMatchObject({ status: "returned", reason: expect.stringContaining("same files") });
 });
 
-test("a branch that moved is not merged on its old verdict", async () => {
-  const { verified, verify, merge, origin, files, start } = await crewAtWork();
+test("a branch that moved is not merged on its old verdict, and a rejected commit stays out of the base", async () => {
+  const { verified, verify, merge, origin, files, start, handIn } = await crewAtWork();
   await verified("a");
-  origin.commit(branch, { late: "x", "test/late.sh": "false\n" });
+  origin.commit(branch, { late: token });
   expect(await merge("a")).toMatchObject({ status: "moved" });
   await expect(merge("a")).rejects.toThrow("rule verified-only");
   expect(await verify("a")).toMatchObject({ status: "rejected" });
   expect(files()).not.toContain("a");
   const [path] = await start("a", {});
-  expect(read(path, "late")).toBe("x");
+  expect(read(path, "late")).toBe(token);
+  writeFiles(path, { late: "x" });
+  for (const step of [handIn, verify, merge]) await step("a");
+  expect(files()).toContain("late");
+  expect(origin.git("log", "--patch", "main")).not.toContain(token);
 });
 
 test("the coordinator's amendment is verified afresh, and merged with the worker's change", async () => {
@@ -81,9 +85,9 @@ test("a base that moves during the merge is checked again, and what lands is the
 test("where a host cannot pin the base and a push slips in, the morning report says so", async () => {
   const { adapters, verified, merge, origin, state } = await crewAtWork();
   await verified("a");
-  const mergePullRequest = (...[pullRequest, { headCommit }]: MergeCall) => {
+  const mergePullRequest = (...[pullRequest, { headCommit, method }]: MergeCall) => {
     origin.commit("main", { theirs: "x" });
-    return adapters.host.mergePullRequest(pullRequest, { headCommit });
+    return adapters.host.mergePullRequest(pullRequest, { headCommit, method });
   };
   await merge("a", { host: { ...adapters.host, mergePullRequest } });
   expect(morningReport(state).incidents).toMatchObject([{ text: expect.stringContaining("nobody checked") }]);
@@ -92,10 +96,11 @@ test("where a host cannot pin the base and a push slips in, the morning report s
 test("a merge whose answer was lost is found, and not made twice", async () => {
   const { adapters, verified, merge, origin, card } = await crewAtWork();
   await verified("a");
+  const base = origin.tip("main");
   const mergePullRequest = (...call: MergeCall) =>
     adapters.host.mergePullRequest(...call).then(() => Promise.reject(new Error("The connection dropped.")));
   expect(await merge("a", { host: { ...adapters.host, mergePullRequest } })).toEqual({ status: "merged" });
-  expect([card("a")?.state, origin.git("rev-list", "--merges", "--count", "main")]).toEqual(["merged", "1"]);
+  expect([card("a")?.state, origin.git("rev-parse", "main^")]).toEqual(["merged", base]);
 });
 
 test("no target of a card is merged while another fails on its line", async () => {

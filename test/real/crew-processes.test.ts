@@ -81,7 +81,7 @@ test("a host that is killed at each step resumes from the board, and each card i
   const { stdout, stderr } = await start("host", dir, origin.path);
   expect(stderr).toBe("");
   expect(JSON.parse(stdout)).toMatchObject({ present: [], cards: [{ state: "merged" }, { state: "merged" }] });
-  expect(origin.git("log", "--first-parent", "--merges", "--format=%s", "main").split("\n")).toHaveLength(2);
+  expect(origin.git("log", "--grep=Everyline-Task", "--format=%s", "main").split("\n")).toHaveLength(2);
 });
 
 test("the demo merges all but the parked card, and reports the false hand-in and the member that died", async () => {

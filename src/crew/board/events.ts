@@ -13,6 +13,8 @@ export interface BoardSettings {
   env?: string[];
   /** What becomes of verified work. */
   delivery: "merge" | "pull-request";
+  /** The default is `"squash"`. */
+  mergeMethod?: "squash" | "merge";
   /** How long a member may go unheard before its watcher acts, in milliseconds. */
   silence: number;
   /** The age at which an agent session is stopped, in milliseconds. Only used for the warning on joining. */

@@ -46,9 +46,9 @@ export function readCards(options: CrewSettings): Added[] {
 
 /** Seats the crew and adds its cards. After a crash it takes the dead crew's places, without waiting for silence. */
 export async function openShift(board: Board, options: CrewSettings, cards: readonly Added[]): Promise<void> {
-  const { repositories, delivery, silence, maxAttempts } = options;
+  const { repositories, delivery, mergeMethod, silence, maxAttempts } = options;
   const state = await board.read();
-  const own = { repositories: [...repositories], delivery, silence, maxAttempts };
+  const own = { repositories: [...repositories], delivery, mergeMethod, silence, maxAttempts };
   const settings: BoardSettings = { ageLimit: DEFAULTS.ageLimit, ...state.settings, ...own };
   const configure = () =>
     board.record(COORDINATOR, (now) => (same(now.settings, settings) ? undefined : { type: "configured", settings }));

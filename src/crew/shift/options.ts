@@ -23,6 +23,8 @@ export interface CrewOptions extends Omit<RunOptions, "onEvent"> {
   cards?: readonly CardInput[];
   /** Whether verified work is merged, or left as pull requests. There is no default. */
   delivery: "merge" | "pull-request";
+  /** For a git host that forbids the default, `"squash"`. A merge brings rejected attempts into the line's history. */
+  mergeMethod?: "squash" | "merge";
   /** How many agent sessions may run at once. The default is 2. */
   workers?: number;
   /** A card is parked after this many failed attempts. The default is 3. */
@@ -56,6 +58,7 @@ const schema = z.object({
     ["merge", "pull-request"],
     'must be "merge" or "pull-request": choose what becomes of verified work',
   ),
+  mergeMethod: z.enum(["squash", "merge"]).optional(),
   workers: z.int().min(1).max(100).default(2),
   maxAttempts: z.int().min(1).default(DEFAULTS.maxAttempts),
   maxCost: z.number().positive().optional(),

@@ -54,17 +54,19 @@ async function deliver(step: Step): Promise<MergeResult | "outrun"> {
 }
 
 /** False where the line or the work branch has moved since the checks. */
-async function land({ run }: Step, work: CardWork, pullRequest: PullRequest): Promise<boolean> {
+async function land({ run, seat }: Step, work: CardWork, pullRequest: PullRequest): Promise<boolean> {
   const { host, git, signal } = run;
   if (!host.mergePullRequest) throw new EverylineError("invalid-options", "This git host cannot merge pull requests.");
   const unmoved = async () => {
     const tips = await git.listBranches(await run.remote(work.repository), run);
     return tips.get(work.branch) === work.base && tips.get(work.workBranch) === work.commit;
   };
+  // A work branch may hold commits that were rejected, even for a secret. A squash keeps them out of the line's history.
+  const method = (await seat.board.read()).settings?.mergeMethod ?? "squash";
   // Not every host can pin the base.
   if (!(await unmoved())) return false;
   try {
-    await host.mergePullRequest(pullRequest, { headCommit: work.commit, baseCommit: work.base, signal });
+    await host.mergePullRequest(pullRequest, { headCommit: work.commit, baseCommit: work.base, method, signal });
     return true;
   } catch (error) {
     if (await unmoved()) throw error;
@@ -76,7 +78,11 @@ async function land({ run }: Step, work: CardWork, pullRequest: PullRequest): Pr
 async function surprise({ run }: Step, workspace: GitWorkspace, work: CardWork): Promise<string | undefined> {
   const store = workspace.store(work.repository);
   const tips = await store.fetch(await run.remote(work.repository), { branches: [work.branch] });
-  const { id, tree, parents } = await store.readCommit(tips.get(work.branch) as string);
-  if (tree === work.tree || !parents.includes(work.commit)) return undefined;
-  return `${work.branch} moved during the merge, so its commit ${id.slice(0, 10)} holds a tree that nobody checked.`;
+  // If nothing did, the first commit after the base holds the tree that passed.
+  let commit = await store.readCommit(tips.get(work.branch) as string);
+  while (commit.tree !== work.tree && commit.parents[0] && commit.parents[0] !== work.base) {
+    commit = await store.readCommit(commit.parents[0]);
+  }
+  if (commit.tree === work.tree) return undefined;
+  return `${work.branch} moved during the merge, so it now holds a tree that nobody checked.`;
 }
