@@ -56,7 +56,7 @@ export function scenario(seed: number) {
     return { path: (below(3) ? folder() : "") + name, content };
   };
   // Never a loop, behind which git keeps files that are gone.
-  const target = () => pick([".", "..", "../..", `/nowhere/${unique()}`, `é/${unique()}`]);
+  const target = () => pick([".", "..", "../..", `/nowhere/${unique()}`, `ü/${unique()}`]);
 
   const files = new Map<string, Entry>();
   function commit(at: string, entry: Entry) {

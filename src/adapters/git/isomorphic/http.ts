@@ -54,9 +54,7 @@ export async function send(network: Network, remote: Remote, request: GitHttpReq
   throw failure(code, remote, `The server answered ${status}. ${said}`);
 }
 
-async function exchange({ http, signal: shared }: Network, request: GitHttpRequest) {
-  // Node warns of a leak when more than ten requests listen to one signal.
-  const signal = shared && AbortSignal.any([shared]);
+async function exchange({ http, signal }: Network, request: GitHttpRequest) {
   const connection = new AbortController();
   try {
     // The client for Node does not say where a redirect led, and the next request must go there too.

@@ -8,9 +8,7 @@ export const MATCH_AS_GIT = { ignorecase: false, allowRelativePaths: true };
 
 /** A rule file's content, with one character per byte. */
 export function ruleText(content: Uint8Array): string {
-  return Array.from(content, (byte) => String.fromCharCode(byte))
-    .join("")
-    .replace(/^\xef\xbb\xbf/, "");
+  return Array.from(content, (byte) => String.fromCharCode(byte)).join("");
 }
 
 /** Adds the `.gitignore` of the folder at `prefix`, whose rules outrank those above it. */

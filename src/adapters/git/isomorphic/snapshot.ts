@@ -88,9 +88,11 @@ export async function snapshot(
   return { tree: await overlay(objects, record.tree, [...removed, ...changed]), nested: nested.sort() };
 }
 
-/** Git reads no rules through a symlink. */
+/** Git reads no rules through a symlink. It skips a byte order mark here, though not in the blobs that a checkout obeys. */
 export async function readRules(disk: Disk, path: string): Promise<Uint8Array | undefined> {
-  return (await disk.stat(path))?.isFile() ? disk.read(path) : undefined;
+  if (!(await disk.stat(path))?.isFile()) return undefined;
+  const content = await disk.read(path);
+  return content.subarray(0, 3).join() === "239,187,191" ? content.subarray(3) : content;
 }
 
 /** A stray file or folder named `.git` does not make a repository, and git stores the files beside it. */
