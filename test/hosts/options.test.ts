@@ -14,6 +14,22 @@ test.each([
   ["github", "https://git.test/api/v3/", "https://git.test/api/v3/repos/acme/widgets", "https://git.test"],
   ["gitlab", undefined, "https://gitlab.com/api/v4/projects/acme%2Fwidgets/repository", "https://gitlab.com"],
   ["gitlab", "git.test/a/api/v4", "https://git.test/a/api/v4/projects/acme%2Fwidgets/repository", "https://git.test/a"],
+  [
+    "gitlab",
+    "http://www.gitlab.com/acme",
+    "https://gitlab.com/api/v4/projects/acme%2Fwidgets/repository",
+    "https://gitlab.com",
+  ],
+  [
+    "gitlab",
+    "git.test/api/v4/projects",
+    "https://git.test/api/v4/projects/acme%2Fwidgets/repository",
+    "https://git.test",
+  ],
+  ["github", "https://git.test/api/graphql", "https://git.test/api/v3/repos/acme/widgets", "https://git.test"],
+  ["gitea", "https://git.test/a/api/swagger#/", "https://git.test/a/api/v1/repos/acme/widgets", "https://git.test/a"],
+  ["gitea", "https://git.test//api/v1", "https://git.test/api/v1/repos/acme/widgets", "https://git.test"],
+  ["gitea", "git.test/api/v2/a", "https://git.test/api/v2/a/api/v1/repos/acme/widgets", "https://git.test/api/v2/a"],
   ["gitea", " http://git.test:3000/a/\n", "http://git.test:3000/a/api/v1/repos/acme/widgets", "http://git.test:3000/a"],
   ["gitea", "git.test:3000/api/v1", "https://git.test:3000/api/v1/repos/acme/widgets", "https://git.test:3000"],
 ])("%s with the base URL %j finds its API and its repositories", async (name, baseUrl, api, site) => {

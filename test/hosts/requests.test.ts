@@ -1,14 +1,10 @@
 import { github } from "everyline/github";
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
+import { draft, outcome, reply, useFakeClock } from "./mock.ts";
 
-beforeEach(() => void vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] }));
-afterEach(() => void vi.useRealTimers());
+useFakeClock();
 
 type Answer = (init: RequestInit) => Response | Promise<Response>;
-const reply =
-  (status: number, headers = {}, message = "") =>
-  () =>
-    Response.json({ message }, { status, headers });
 const ok = () => Response.json([{ name: "main" }]);
 
 /** A host that gives these answers in turn, and the last one ever after. */
@@ -26,17 +22,6 @@ function scripted(...answers: Answer[]) {
     },
   });
   return { host, sent, list: (signal?: AbortSignal) => outcome(host.listBranches("acme/widgets", { signal })) };
-}
-
-/** Skips each wait, and gives the result or the error. */
-async function outcome(work: Promise<unknown>) {
-  let settled = false;
-  const result = work.catch((error) => error).finally(() => (settled = true));
-  while (!settled) {
-    await new Promise(setImmediate);
-    if (!settled) vi.advanceTimersToNextTimer();
-  }
-  return result;
 }
 
 const date = "Wed, 01 Jan 2020 00:00:00 GMT";
@@ -112,8 +97,6 @@ test.each(["https://elsewhere.test/", "http://git.test/", "https://git.test:8443
 test("a circle of redirects ends", async () => {
   expect(await scripted(reply(302, { location: "/again" })).list()).toMatchObject({ code: "host-failed" });
 });
-
-const draft = { repository: "acme/widgets", head: "fix", base: "main", headCommit: "", title: "A fix", body: "" };
 
 test("a create is not sent again while nobody can tell whether it went through", async () => {
   const { host, sent } = scripted(reply(502));

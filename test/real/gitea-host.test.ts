@@ -81,13 +81,29 @@ test("sets drafts, labels and reviewers, and warns of those that it cannot", asy
   expect(await host.updatePullRequest(opened, text)).toMatchObject({ ...text, draft: false });
 });
 
-test("finds pull requests between branches with awkward names", async () => {
+/** Puts a full page of `other` in front of each list, which makes the adapter ask by base and head. */
+function behindAPageOf(other: object) {
+  return gitea({
+    token: server.token,
+    baseUrl: server.url,
+    async fetch(url, init) {
+      if (url.endsWith("&page=1")) return Response.json(Array(50).fill(other));
+      return fetch(url.replace(/&page=2$/, ""), init);
+    },
+  });
+}
+
+test("finds pull requests between branches with awkward names, behind a page of others", async () => {
   const names = ["18", "1.diff", "ü/50%25#1&a=b"];
-  const { draft, local } = await scene("names", Object.fromEntries(names.map((name) => [name, { "n.txt": name }])));
+  const { draft, local, api } = await scene(
+    "names",
+    Object.fromEntries(names.map((name) => [name, { "n.txt": name }])),
+  );
+  const busy = behindAPageOf(await api("POST", "/pulls", { head: "fix", base: "main", title: "Other" }));
   for (const [i, base] of names.entries()) {
     const head = names[(i + 1) % names.length];
     const { id } = await host.openPullRequest({ ...draft, head, base });
-    expect(await host.findPullRequest({ ...draft, head, base })).toMatchObject({ id, headCommit: local.tip(head) });
+    expect(await busy.findPullRequest({ ...draft, head, base })).toMatchObject({ id, headCommit: local.tip(head) });
   }
 });
 

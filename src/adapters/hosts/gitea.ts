@@ -4,8 +4,8 @@ import { type Api, refPath } from "./rest/api.ts";
 import type { Described } from "./rest/dialect.ts";
 import { draftTitles } from "./rest/draft-title.ts";
 import { restHost } from "./rest/host.ts";
-import { includesName, logins, names, reviewRequest } from "./rest/names.ts";
 import { type HostOptions, siteUrl } from "./rest/options.ts";
+import { describePull, includesName, isFromFork, names, Pull, reviewRequest } from "./rest/pull.ts";
 import { absent } from "./rest/refusal.ts";
 
 export interface GiteaOptions extends HostOptions {
@@ -15,30 +15,19 @@ export interface GiteaOptions extends HostOptions {
 
 const titles = draftTitles("WIP: ", /^(?:wip:|\[wip\])\s*/i);
 
-const Repository = z.object({
-  archived: z.boolean(),
-  mirror: z.boolean(),
-  has_pull_requests: z.boolean(),
-  permissions: z.object({ push: z.boolean() }),
-});
-const Ref = z.object({ ref: z.string(), object: z.object({ sha: z.string() }) });
-// Once a branch is deleted, only `label` still has its name.
-const Side = z.object({ label: z.string(), sha: z.string(), repo_id: z.number() });
-const Pull = z.object({
-  number: z.number(),
-  html_url: z.string(),
-  state: z.enum(["open", "closed"]),
-  merged: z.boolean(),
-  draft: z.boolean().optional(),
-  title: z.string(),
-  body: z.string(),
-  head: Side,
-  base: Side,
-  labels: names,
-  requested_reviewers: logins,
-});
+const PAGE = 50;
 
-const get = (api: Api, id: string) => api.get(Pull, `/pulls/${Number(id)}`).then(describe);
+const Repository = z
+  .object({
+    archived: z.boolean(),
+    mirror: z.boolean(),
+    has_pull_requests: z.boolean(),
+    permissions: z.object({ push: z.boolean() }).partial(),
+  })
+  .partial();
+const Ref = z.object({ ref: z.string(), object: z.object({ sha: z.string() }) });
+
+const read = (api: Api, id: string) => api.get(Pull, `/pulls/${Number(id)}`);
 
 /** A Gitea site. docs/git-hosts.md lists what the token needs. */
 export function gitea(options: GiteaOptions): Required<GitHost> {
@@ -49,39 +38,30 @@ export function gitea(options: GiteaOptions): Required<GitHost> {
     nested: false,
     gitUser: "oauth2",
     apiUrl: (path) => `${site}/api/v1/repos/${path}`,
+    page: { parameter: "limit", size: PAGE },
     limits: { title: titles.limit(255), body: 1_000_000 },
     needs: "the write:repository scope, from an account with write access",
 
     async repository(api) {
       const { archived, mirror, has_pull_requests, permissions } = await api.get(Repository, "");
       if (mirror) return { archived, obstacle: "it is a mirror, so use the repository that it follows" };
-      if (!has_pull_requests) return { archived, obstacle: "turn on its pull requests" };
-      return { archived, obstacle: permissions.push ? undefined : "give the token's account write access to it" };
+      if (has_pull_requests === false) return { archived, obstacle: "turn on its pull requests" };
+      const readsOnly = permissions?.push === false;
+      return { archived, obstacle: readsOnly ? "give the token's account write access to it" : undefined };
     },
-    branches: (api) => api.list(z.object({ name: z.string() }), "/branches", { limit: 50 }),
+    branchesPath: "/branches",
     tip: (api, branch) => resolve(api, `heads/${branch}`),
 
-    async *search(api, head, base) {
-      // The list cannot be filtered by head, and this endpoint gives the oldest match. It does tell whether to look.
-      const oldest = await api
-        .get(Pull, `/pulls/${encodeURIComponent(base)}/${encodeURIComponent(head)}`)
-        .catch(absent);
-      // A missing repository is a 404 too, and must not pass for one without the pull request.
-      if (!oldest) return void (await api.get(Repository, ""));
-      for await (const pull of api.list(Pull, "/pulls", { state: "all", base_branch: base, limit: 50 })) {
-        if (pull.head.repo_id === pull.base.repo_id) yield describe(pull);
-      }
-    },
-    get,
+    search,
+    get: (api, id) => read(api, id).then(describe),
     mergedTip: (api, id) => resolve(api, `pull/${id}/head`),
     create: (api, { head, base, title, body, draft }) =>
       api.write(Pull, "POST", "/pulls", { head, base, title: titles.write(title, draft), body }).then(describe),
-    // For a moment after its first push, a repository still counts as empty.
-    lagsOnCreate: ({ status }) => status === 404,
+    // Also for a moment after its first push, while a repository still counts as empty.
+    blamesBranch: ({ status }) => status === 404,
     async update(api, id, { title, body }) {
       // Someone may have marked it ready, or a draft, since the caller read it.
-      const { draft } = await get(api, id);
-      const json = { title: titles.write(title, draft), body };
+      const json = { title: titles.rewrite(await read(api, id), title), body };
       return describe(await api.write(Pull, "PATCH", `/pulls/${Number(id)}`, json));
     },
     async addLabel(api, id, label) {
@@ -92,10 +72,35 @@ export function gitea(options: GiteaOptions): Required<GitHost> {
       return true;
     },
     merge: (api, id, { headCommit, method }) =>
-      api.write(z.undefined(), "POST", `/pulls/${Number(id)}/merge`, { Do: method, head_commit_id: headCommit }),
+      api.write(z.unknown(), "POST", `/pulls/${Number(id)}/merge`, { Do: method, head_commit_id: headCommit }),
     // Gitea says this of a conflict too.
     lagsOnMerge: ({ message }) => /try again later|merge push out of date/i.test(message),
   });
+}
+
+/** The list cannot be filtered by head. */
+async function* search(api: Api, head: string, base: string) {
+  let seen = 0;
+  try {
+    for await (const pull of api.list(Pull, "/pulls", { state: "all", base_branch: base })) {
+      if (isFromFork(pull, api.repository)) continue;
+      const found = describe(pull);
+      yield found;
+      if (++seen === PAGE && (await api.optional((api) => neverOpened(api, { head, base }, found)))) return;
+    }
+  } catch (error) {
+    // It is a 404 for an empty repository and one with pull requests turned off, as well as for a missing one.
+    absent(error);
+    if (seen > 0) throw error;
+    await api.get(Repository, "");
+  }
+}
+
+/** Spares reading every page. The lookup gives only the oldest match, and not every server has it: `known` tells. */
+async function neverOpened(api: Api, wanted: { head: string; base: string }, known: Described) {
+  const lookUp = ({ head, base }: typeof wanted) =>
+    api.get(Pull, `/pulls/${encodeURIComponent(base)}/${encodeURIComponent(head)}`).catch(absent);
+  return !(await lookUp(wanted)) && Boolean(await lookUp(known));
 }
 
 /** Asks git itself, since Gitea's table of branches lags behind a push. The endpoint matches by prefix. */
@@ -104,20 +109,15 @@ async function resolve(api: Api, ref: string) {
   return [found ?? []].flat().find((candidate) => candidate.ref === `refs/${ref}`)?.object.sha;
 }
 
-function describe(pull: z.infer<typeof Pull>): Described {
+function describe(pull: Pull): Described {
   const { title, draft } = titles.read(pull.title);
+  const { ref, label } = pull.head;
   return {
-    id: String(pull.number),
-    url: pull.html_url,
-    state: pull.merged ? "merged" : pull.state,
-    head: pull.head.label,
-    base: pull.base.label,
-    headCommit: pull.head.sha,
+    ...describePull(pull),
+    // Once a branch is deleted, only `label` still has its name.
+    head: ref.startsWith("refs/pull/") ? (label ?? "") : ref,
     title,
-    body: pull.body,
     // A site can choose other prefixes.
     draft: pull.draft ?? draft,
-    labels: pull.labels,
-    reviewers: pull.requested_reviewers,
   };
 }

@@ -1,29 +1,21 @@
 import * as z from "zod";
 import type { GitHost } from "../../ports/git-host.ts";
-import { refPath } from "./rest/api.ts";
-import type { Described } from "./rest/dialect.ts";
+import { type Api, refPath } from "./rest/api.ts";
 import { restHost } from "./rest/host.ts";
-import { includesName, logins, names, reviewRequest } from "./rest/names.ts";
 import { type HostOptions, siteUrl } from "./rest/options.ts";
 import { pacer } from "./rest/pace.ts";
+import { describePull, includesName, isFromFork, names, Pull, reviewRequest } from "./rest/pull.ts";
 import { absent, refusalIn } from "./rest/refusal.ts";
 
-const Repository = z.object({ archived: z.boolean(), owner: z.object({ login: z.string() }) });
-// `repo` is null once a fork is deleted.
-const Side = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id: z.number() }).nullable() });
-const Pull = z.object({
-  number: z.number(),
-  html_url: z.string(),
-  state: z.string(),
-  merged_at: z.string().nullable(),
-  draft: z.boolean().default(false),
-  title: z.string(),
-  body: z.string().nullable(),
-  head: Side,
-  base: Side,
-  labels: names,
-  requested_reviewers: logins,
-});
+const Repository = z
+  .object({
+    archived: z.boolean(),
+    has_pull_requests: z.boolean(),
+    permissions: z.object({ pull: z.boolean(), push: z.boolean() }).partial(),
+  })
+  .partial();
+
+const read = (api: Api, id: string) => api.get(Pull, `/pulls/${Number(id)}`);
 
 /** github.com, or with `baseUrl` GitHub Enterprise. docs/git-hosts.md lists what the token needs. */
 export function github(options: HostOptions): Required<GitHost> {
@@ -36,27 +28,38 @@ export function github(options: HostOptions): Required<GitHost> {
     apiUrl: (path) => `${urls.api}/repos/${path}`,
     // GitHub refuses a request without a user agent, and some runtimes send none.
     headers: { accept: "application/vnd.github+json", "user-agent": "everyline" },
+    page: { parameter: "per_page", size: 100 },
     limits: { title: 256, body: 65_536 },
     needs: "write access to Contents and Pull requests, or as a classic token the repo scope",
     // GitHub allows 80 writes a minute, and asks for a second between them when there are many.
     pace: pacer({ burst: 20, interval: 1000 }),
 
-    repository: (api) => api.get(Repository, ""),
-    branches: (api) => api.list(z.object({ name: z.string() }), "/branches", { per_page: 100 }),
+    async repository(api) {
+      const { archived, has_pull_requests, permissions } = await api.get(Repository, "");
+      if (has_pull_requests === false) return { archived, obstacle: "turn on its pull requests" };
+      // An app's token has no account, and is shown as allowed nothing, not even this read.
+      const readsOnly = permissions?.push === false && permissions.pull !== false;
+      return { archived, obstacle: readsOnly ? "give the token's account write access to it" : undefined };
+    },
+    branchesPath: "/branches",
     async tip(api, branch) {
       const Ref = z.object({ object: z.object({ sha: z.string() }) });
       return (await api.get(Ref, `/git/ref/heads/${refPath(branch)}`).catch(absent))?.object.sha;
     },
 
     async *search(api, head, base) {
-      // The filter takes the present owner, which the id does not name once a repository has been transferred.
-      const { owner } = await api.get(Repository, "");
-      const query = { head: `${owner.login}:${head}`, base, state: "all", sort: "created", direction: "desc" };
-      for await (const pull of api.list(Pull, "/pulls", { ...query, per_page: 100 })) {
-        if (pull.head.repo?.id === pull.base.repo?.id) yield describe(pull);
+      async function* from(owner?: string) {
+        const query = { head: `${owner}:${head}`, base, state: "all", sort: "created", direction: "desc" };
+        for await (const pull of api.list(Pull, "/pulls", query)) {
+          if (!isFromFork(pull, api.repository)) yield describePull(pull);
+        }
       }
+      yield* from(api.repository.split("/")[0]);
+      // The filter takes the present owner, which the id does not name once a repository has been transferred.
+      if (!api.redirected()) return;
+      yield* from((await api.get(z.object({ owner: z.object({ login: z.string() }) }), "")).owner.login);
     },
-    get: (api, id) => api.get(Pull, `/pulls/${Number(id)}`).then(describe),
+    get: (api, id) => read(api, id).then(describePull),
     async create(api, { head, base, title, body, draft = false }) {
       const send = (draft: boolean) => api.write(Pull, "POST", "/pulls", { head, base, title, body, draft });
       const pull = await send(draft).catch((error) => {
@@ -64,9 +67,10 @@ export function github(options: HostOptions): Required<GitHost> {
         if (draft && /draft pull requests are not supported/i.test(refusalIn(error)?.message ?? "")) return send(false);
         throw error;
       });
-      return describe(pull);
+      return describePull(pull);
     },
-    update: (api, id, text) => api.write(Pull, "PATCH", `/pulls/${Number(id)}`, text).then(describe),
+    blamesBranch: ({ message }) => /field (base|head)\b|ref must be a branch/.test(message),
+    update: (api, id, text) => api.write(Pull, "PATCH", `/pulls/${Number(id)}`, text).then(describePull),
     async addLabel(api, id, label) {
       return includesName(await api.write(names, "POST", `/issues/${id}/labels`, { labels: [label] }), label);
     },
@@ -81,7 +85,11 @@ export function github(options: HostOptions): Required<GitHost> {
         sha: headCommit,
         merge_method: method,
       }),
-    lagsOnMerge: ({ message }) => /(base|head) branch was modified/i.test(message),
+    async lagsOnMerge({ message }, api, id) {
+      if (/(base|head) branch was modified|already in progress/i.test(message)) return true;
+      // GitHub says this while it is still looking for conflicts, too.
+      return /not mergeable/i.test(message) && (await read(api, id)).mergeable !== false;
+    },
   });
 }
 
@@ -89,20 +97,4 @@ export function github(options: HostOptions): Required<GitHost> {
 function addresses(site: string) {
   const cloud = /^(?:api\.|www\.)?(github\.com|[^.]+\.ghe\.com)$/.exec(new URL(site).host)?.[1];
   return cloud ? { site: `https://${cloud}`, api: `https://api.${cloud}` } : { site, api: `${site}/api/v3` };
-}
-
-function describe(pull: z.infer<typeof Pull>): Described {
-  return {
-    id: String(pull.number),
-    url: pull.html_url,
-    state: pull.merged_at ? "merged" : pull.state === "open" ? "open" : "closed",
-    head: pull.head.ref,
-    base: pull.base.ref,
-    headCommit: pull.head.sha,
-    title: pull.title,
-    body: pull.body ?? "",
-    draft: pull.draft,
-    labels: pull.labels,
-    reviewers: pull.requested_reviewers,
-  };
 }

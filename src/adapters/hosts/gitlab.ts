@@ -4,29 +4,40 @@ import type { Api } from "./rest/api.ts";
 import type { Described } from "./rest/dialect.ts";
 import { draftTitles } from "./rest/draft-title.ts";
 import { restHost } from "./rest/host.ts";
-import { includesName } from "./rest/names.ts";
 import { type HostOptions, siteUrl } from "./rest/options.ts";
+import { includesName } from "./rest/pull.ts";
 import { absent } from "./rest/refusal.ts";
 
 const titles = draftTitles("Draft: ", /^(?:\[draft\]|\(draft\)|draft:)\s*/i);
 const STILL_CHECKING = ["unchecked", "checking", "preparing", "approvals_syncing"];
 
-const Project = z.object({ archived: z.boolean().default(false), merge_requests_access_level: z.string().optional() });
-const Branch = z.object({ name: z.string(), commit: z.object({ id: z.string() }) });
+const DEVELOPER = 30;
+
+const Role = z.object({ access_level: z.number() }).nullish();
+const Project = z
+  .object({
+    archived: z.boolean(),
+    merge_requests_access_level: z.string(),
+    permissions: z.object({ project_access: Role, group_access: Role }),
+  })
+  .partial();
+const Token = z.object({ scopes: z.array(z.string()) });
+const Branch = z.object({ commit: z.object({ id: z.string() }) });
 const User = z.object({ id: z.number(), username: z.string() });
 const MergeRequest = z.object({
   iid: z.number(),
   web_url: z.string(),
   state: z.string(),
   title: z.string(),
-  description: z.string().nullable(),
+  description: z.string().nullish(),
   source_branch: z.string(),
   target_branch: z.string(),
-  source_project_id: z.number().nullable(),
-  target_project_id: z.number(),
+  source_project_id: z.number().nullish(),
+  target_project_id: z.number().optional(),
+  project_id: z.number().optional(),
   // Null until GitLab has prepared the diff.
-  sha: z.string().nullable(),
-  labels: z.array(z.string()),
+  sha: z.string().nullish(),
+  labels: z.array(z.string()).default([]),
   reviewers: z.array(User).nullish(),
   detailed_merge_status: z.string().optional(),
 });
@@ -37,7 +48,9 @@ const edit = (api: Api, id: string, json: object) =>
 
 /** gitlab.com, or with `baseUrl` your own GitLab. docs/git-hosts.md lists what the token needs. */
 export function gitlab(options: HostOptions): Required<GitHost> {
-  const site = siteUrl(options.baseUrl ?? "https://gitlab.com");
+  const given = siteUrl(options.baseUrl ?? "https://gitlab.com");
+  // gitlab.com has no sub-path, so a path is a group's or a project's.
+  const site = /^(www\.)?gitlab\.com$/.test(new URL(given).host) ? "https://gitlab.com" : given;
   const root = `${site}/api/v4`;
   return restHost(options, {
     name: "GitLab",
@@ -45,28 +58,32 @@ export function gitlab(options: HostOptions): Required<GitHost> {
     nested: true,
     gitUser: "oauth2",
     apiUrl: (path) => `${root}/projects/${encodeURIComponent(path)}`,
+    page: { parameter: "per_page", size: 100 },
     // A description is limited in bytes, and a UTF-16 unit takes up to three.
     limits: { title: titles.limit(255), body: Math.floor(2 ** 20 / 3) },
     needs: "the api scope and at least the Developer role",
 
     async repository(api) {
-      const { archived, merge_requests_access_level } = await api.get(Project, "");
+      const { archived, merge_requests_access_level, permissions } = await api.get(Project, "");
       if (merge_requests_access_level === "disabled") return { archived, obstacle: "turn on its merge requests" };
       // With read_api and write_repository a token can push, yet open nothing. An OAuth token cannot be asked.
-      const Token = z.object({ scopes: z.array(z.string()) });
-      const { scopes = [] } = (await api.get(Token, `${root}/personal_access_tokens/self`).catch(() => {})) ?? {};
-      const readsOnly = scopes.includes("read_api") && !scopes.includes("api");
-      return { archived, obstacle: readsOnly ? "the token needs the api scope" : undefined };
+      const token = await api.optional((api) => api.get(Token, `${root}/personal_access_tokens/self`));
+      if (token?.scopes.includes("read_api") && !token.scopes.includes("api")) {
+        return { archived, obstacle: "the token needs the api scope" };
+      }
+      const roles = Object.values(permissions ?? {}).flatMap((role) => role?.access_level ?? []);
+      return { archived, seemsReadOnly: roles.length > 0 && Math.max(...roles) < DEVELOPER };
     },
-    branches: (api) => api.list(Branch, "/repository/branches", { per_page: 100 }),
+    branchesPath: "/repository/branches",
     async tip(api, branch) {
       return (await api.get(Branch, `/repository/branches/${encodeURIComponent(branch)}`).catch(absent))?.commit.id;
     },
 
     async *search(api, head, base) {
       const query = { source_branch: head, target_branch: base, state: "all", order_by: "created_at", sort: "desc" };
-      for await (const request of api.list(MergeRequest, "/merge_requests", { ...query, per_page: 100 })) {
-        if (request.source_project_id === request.target_project_id) yield describe(request);
+      for await (const request of api.list(MergeRequest, "/merge_requests", query)) {
+        const { source_project_id: from, target_project_id: into = request.project_id } = request;
+        if (from === undefined || from === into) yield describe(request);
       }
     },
     get: (api, id) => read(api, id).then(describe),
@@ -74,10 +91,10 @@ export function gitlab(options: HostOptions): Required<GitHost> {
       const json = { source_branch: head, target_branch: base, title: titles.write(title, draft), description: body };
       return describe(await api.write(MergeRequest, "POST", "/merge_requests", json));
     },
+    blamesBranch: ({ message }) => /branch.*does not exist/i.test(message),
     async update(api, id, { title, body }) {
       // Someone may have marked it ready, or a draft, since the caller read it.
-      const { draft } = describe(await read(api, id));
-      return edit(api, id, { title: titles.write(title, draft), description: body });
+      return edit(api, id, { title: titles.rewrite(await read(api, id), title), description: body });
     },
     async addLabel(api, id, label) {
       // GitLab would split it at the comma and create each part.

@@ -1,45 +1,69 @@
 import * as z from "zod";
 import { EverylineError } from "../../../errors.ts";
-import { type Connection, type Resend, request } from "./request.ts";
+import { type Connection, type Manner, type Resend, request } from "./request.ts";
 
 type Query = Record<string, string | number>;
 
 /** One repository's REST API. A path is relative to the repository's own address, unless it is a whole URL. */
 export interface Api {
+  repository: string;
   get<T>(schema: z.ZodType<T>, path: string, query?: Query): Promise<T>;
   /** Fetches a page only when the one before is used up. */
-  list<T>(schema: z.ZodType<T>, path: string, query: Query): AsyncIterable<T>;
+  list<T>(schema: z.ZodType<T>, path: string, query?: Query): AsyncIterable<T>;
   write<T>(schema: z.ZodType<T>, method: "POST" | "PUT" | "PATCH", path: string, json: object): Promise<T>;
   /** For writes that must not happen twice. */
   guarded(resend: Resend): Api;
+  /** For what is only good to know: asked once and briefly, and undefined if that fails. */
+  optional<T>(ask: (api: Api) => Promise<T>): Promise<T | undefined>;
+  /** Whether a request has been redirected, as it is for a repository that has moved. */
+  redirected(): boolean;
 }
 
-export function createApi(connection: Connection, root: string, resend?: Resend): Api {
+export function createApi(connection: Connection, root: string, manner: Manner = {}): Api {
+  const { dialect, repository, signal } = connection;
+  let redirected = false;
+
   async function call<T>(schema: z.ZodType<T>, method: string, path: string, query: Query, json?: object) {
     const url = new URL(URL.canParse(path) ? path : root + path);
     for (const [key, value] of Object.entries(query)) url.searchParams.set(key, String(value));
-    const { body, headers } = await request(connection, { method, url: url.href, json, resend });
+    const reply = await request(connection, { method, url: url.href, json, ...manner });
+    redirected ||= reply.redirected;
     try {
-      return { value: schema.parse(body ? JSON.parse(body) : undefined), headers };
+      return { ...reply, value: schema.parse(reply.body ? JSON.parse(reply.body) : undefined) };
     } catch (cause) {
-      const message = `${url.origin}${url.pathname} did not answer like ${connection.dialect.name}'s API. Check baseUrl.`;
+      const message = `${url.origin}${url.pathname} did not answer like ${dialect.name}'s API. Check baseUrl.`;
       throw new EverylineError("host-failed", message, { cause });
     }
   }
 
   return {
+    repository,
     get: async (schema, path, query = {}) => (await call(schema, "GET", path, query)).value,
     write: async (schema, method, path, json) => (await call(schema, method, path, {}, json)).value,
     async *list(schema, path, query) {
-      // The link only says that there is more. Behind a proxy, its address is often one that we cannot reach.
-      for (let page = 1; ; page++) {
-        const { value, headers } = await call(z.array(schema).nullable(), "GET", path, { ...query, page });
-        yield* value ?? [];
-        if (!value?.length || !/rel="next"/.test(headers.get("link") ?? "")) return;
+      const { parameter, size } = dialect.page;
+      for (let page = 1, seen = 0, previous = ""; ; page++) {
+        const paged = { ...query, [parameter]: size, page };
+        const { value, body, headers } = await call(z.array(schema).nullable(), "GET", path, paged);
+        // A server that ignores `page` would never end.
+        if (!value?.length || body === previous) return;
+        yield* value;
+        [seen, previous] = [seen + value.length, body];
+        if (!(saysMore(headers, seen) ?? value.length >= size)) return;
       }
     },
-    guarded: (guard) => createApi(connection, root, guard),
+    guarded: (resend) => createApi(connection, root, { resend }),
+    optional: (ask) => ask(createApi(connection, root, { brief: true })).catch(() => void signal?.throwIfAborted()),
+    redirected: () => redirected,
   };
+}
+
+/** The link only says that there is more. Behind a proxy, its address is often one that we cannot reach. */
+function saysMore(headers: Headers, seen: number): boolean | undefined {
+  const [link, next, total] = ["link", "x-next-page", "x-total-count"].map((name) => headers.get(name));
+  if (link) return /rel="?next/.test(link);
+  if (next !== null) return next !== "";
+  if (total) return seen < Number(total);
 }
 
 /** A ref's name in a URL's path, with its slashes kept. */

@@ -8,6 +8,14 @@ export type Described = Omit<PullRequest, "repository" | "warnings">;
 
 export type Text = Pick<PullRequest, "title" | "body">;
 
+export interface Facts {
+  archived?: boolean;
+  /** Why the host would not take this token's pull request. */
+  obstacle?: string;
+  /** The role shown cannot push, but the account may have another. Git's own answer overrules this. */
+  seemsReadOnly?: boolean;
+}
+
 /** What differs between hosts. Every rule that they share is written once, on top of this. */
 export interface Dialect {
   name: string;
@@ -18,15 +26,16 @@ export interface Dialect {
   /** The API's address for a repository. Requests are relative to it. */
   apiUrl(path: string): string;
   headers?: Record<string, string>;
+  /** How to ask for the largest page. */
+  page: { parameter: string; size: number };
   limits: { title: number; body: number };
   /** Completes "The token needs …". */
   needs: string;
   /** Resolves when the host will take another write. */
   pace?(signal?: AbortSignal): Promise<void>;
 
-  /** `obstacle` is why the host would not take this token's pull request, where its API tells. */
-  repository(api: Api): Promise<{ archived: boolean; obstacle?: string }>;
-  branches(api: Api): AsyncIterable<{ name: string }>;
+  repository(api: Api): Promise<Facts>;
+  branchesPath: string;
   tip(api: Api, branch: string): Promise<string | undefined>;
 
   /** Newest first. It may give other branches' pull requests too, but none from a fork. */
@@ -40,8 +49,9 @@ export interface Dialect {
   addLabel(api: Api, id: string, label: string): Promise<boolean>;
   addReviewer(api: Api, id: string, reviewer: string): Promise<boolean>;
   merge(api: Api, id: string, options: Required<Pick<MergeOptions, "headCommit" | "method">>): Promise<unknown>;
-  /** Whether the host refused to create or merge only because it has not caught up with a push. */
-  lagsOnCreate?(refusal: Refusal): boolean;
+  /** Whether a create was refused for a branch that the host does not see: one that is missing, or just pushed. */
+  blamesBranch(refusal: Refusal): boolean;
+  /** Whether the host refused to merge only because it has not caught up with a push. */
   lagsOnMerge(refusal: Refusal, api: Api, id: string): boolean | Promise<boolean>;
 }
 

@@ -2,14 +2,21 @@ const SHIELD = "\u200b";
 
 /** For a host that knows a draft by the start of its title. `pattern` matches every start that it takes for one. */
 export function draftTitles(prefix: string, pattern: RegExp) {
+  /** A title that only happens to start like a draft's gets a zero-width space in front. */
+  const write = (title: string, draft = false) => (draft ? prefix : pattern.test(title) ? SHIELD : "") + title;
+  function read(stored: string) {
+    if (stored.startsWith(SHIELD) && pattern.test(stored.slice(1))) return { title: stored.slice(1), draft: false };
+    return { title: stored.replace(pattern, ""), draft: pattern.test(stored) };
+  }
   return {
     /** What is left of the host's limit. */
     limit: (characters: number) => characters - prefix.length,
-    /** A title that only happens to start like a draft's gets a zero-width space in front. */
-    write: (title: string, draft = false) => (draft ? prefix : pattern.test(title) ? SHIELD : "") + title,
-    read(stored: string) {
-      if (stored.startsWith(SHIELD) && pattern.test(stored.slice(1))) return { title: stored.slice(1), draft: false };
-      return { title: stored.replace(pattern, ""), draft: pattern.test(stored) };
+    write,
+    read,
+    /** Keeps the draft state. An unchanged title keeps its prefix too, which may be one that only this site knows. */
+    rewrite(stored: { title: string; draft?: boolean }, title: string) {
+      const old = read(stored.title);
+      return old.title === title ? stored.title : write(title, stored.draft ?? old.draft);
     },
   };
 }

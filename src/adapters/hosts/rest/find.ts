@@ -14,7 +14,8 @@ export async function reread(call: Call, id: string): Promise<PullRequest> {
 /** GitHub and GitLab bring a pull request's head up to date some time after a push, so the branch is asked. */
 export async function withTrueTip({ repository, dialect, api }: Call, found: Described): Promise<PullRequest> {
   let tip: string | undefined;
-  if (found.state === "open") tip = await dialect.tip(api, found.head);
+  if (found.state === "open") tip = await api.optional((api) => dialect.tip(api, found.head));
+  // Not optional: a sweep deletes a branch that is still at this commit.
   if (found.state === "merged") tip = await dialect.mergedTip?.(api, found.id);
   return { ...found, repository, headCommit: tip ?? found.headCommit };
 }

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { sortBranches } from "../../../branches/sort-branches.ts";
 import { EverylineError } from "../../../errors.ts";
 import type { CallOptions, GitHost } from "../../../ports/git-host.ts";
@@ -8,6 +9,8 @@ import { find, withTrueTip } from "./find.ts";
 import { merge } from "./merge.ts";
 import { open } from "./open.ts";
 import { type HostOptions, repositoryPath, tokenFor } from "./options.ts";
+
+const Branch = z.object({ name: z.string() });
 
 export function restHost(options: HostOptions, dialect: Dialect): Required<GitHost> {
   async function call<T>(repository: string, { signal }: CallOptions = {}, work: (call: Call) => Promise<T>) {
@@ -31,7 +34,7 @@ export function restHost(options: HostOptions, dialect: Dialect): Required<GitHo
       call(repository, how, async ({ api }) => {
         // A push between two pages can put a branch on both.
         const names = new Set<string>();
-        for await (const { name } of dialect.branches(api)) names.add(name);
+        for await (const { name } of api.list(Branch, dialect.branchesPath)) names.add(name);
         return sortBranches([...names]);
       }),
     findPullRequest: ({ repository, head, base }, how) => call(repository, how, (at) => find(at, head, base)),

@@ -21,9 +21,8 @@ export async function merge(call: Call, id: string, options: MergeOptions): Prom
     if (now.state === "closed") throw refused(now, "it is closed");
     if (now.draft) throw refused(now, "it is a draft");
     // No host takes an expected base with the merge, so a push between this look and the merge goes unseen.
-    if (baseCommit && (await dialect.tip(api, now.base)) !== baseCommit) {
-      throw refused(now, `${now.base} is no longer at ${baseCommit}`);
-    }
+    const baseTip = baseCommit && (await dialect.tip(api, now.base));
+    if (baseTip && baseTip !== baseCommit) throw refused(now, `${now.base} is no longer at ${baseCommit}`);
     return now;
   }
 
@@ -31,6 +30,7 @@ export async function merge(call: Call, id: string, options: MergeOptions): Prom
   if (before.state === "merged") return before;
   const guarded = api.guarded({
     stillWanted: async () => (await check()).state === "open",
+    patience: 16_000,
     lagging: (refusal) => dialect.lagsOnMerge(refusal, api, id),
   });
   try {

@@ -2,18 +2,20 @@ import { EverylineError, messageOf } from "../../../errors.ts";
 import type { PullRequest, PullRequestDraft } from "../../../ports/git-host.ts";
 import type { Call, Described } from "./dialect.ts";
 import { find } from "./find.ts";
-import { refusalIn } from "./refusal.ts";
+import { obstructed, type Refusal, refusalIn } from "./refusal.ts";
 
 /** Labels and reviewers are added afterwards and one by one, so that a bad name costs nothing but itself. */
 export async function open(call: Call, draft: PullRequestDraft): Promise<PullRequest> {
   const { repository, dialect, api } = call;
   const made = await createOnce(call, draft);
   const warnings = draft.draft && !made.draft ? [`${dialect.name} did not make this pull request a draft.`] : [];
+  // Once the host is limiting us or is gone, each further name would only wait as long again.
+  let outage: string | undefined;
 
   async function addEach(kind: string, names: string[] | undefined, add: typeof dialect.addLabel, advice: string) {
     const added: string[] = [];
     for (const name of new Set(names)) {
-      const failure = await add(api, made.id, name).then((took) => (took ? undefined : advice), reasonOf);
+      const failure = outage ?? (await add(api, made.id, name).then((took) => (took ? undefined : advice), reasonOf));
       if (failure === undefined) added.push(name);
       else warnings.push(`Could not add the ${kind} ${JSON.stringify(name)}. ${failure}`);
     }
@@ -22,7 +24,9 @@ export async function open(call: Call, draft: PullRequestDraft): Promise<PullReq
 
   function reasonOf(error: unknown) {
     const refusal = refusalIn(error);
-    return refusal ? `${dialect.name} refused ${refusal.said}.` : messageOf(error);
+    const reason = refusal ? `${dialect.name} refused ${refusal.said}.` : messageOf(error);
+    if (error instanceof EverylineError && ["rate-limited", "remote-unreachable"].includes(error.code)) outage = reason;
+    return reason;
   }
 
   const people = draft.reviewers?.map((name) => name.trim().replace(/^@/, ""));
@@ -47,7 +51,9 @@ async function createOnce(call: Call, draft: PullRequestDraft): Promise<Describe
   }
   const guarded = api.guarded({
     stillWanted: async () => !(await look()),
-    lagging: async (refusal) => Boolean(dialect.lagsOnCreate?.(refusal)) && !(await missingBranch(call, draft)),
+    // GitLab has been seen to take over half a minute to notice a pushed branch.
+    patience: 64_000,
+    lagging: async (refusal) => dialect.blamesBranch(refusal) && !(await lastingCause(call, draft, refusal)),
   });
 
   try {
@@ -58,13 +64,20 @@ async function createOnce(call: Call, draft: PullRequestDraft): Promise<Describe
     if (refusal?.rateLimited) throw error;
     const found = await look();
     if (found) return found;
-    const missing = refusal && !refusal.passing && (await missingBranch(call, draft));
-    if (!missing) throw error;
-    const message = `Cannot open a pull request: ${missing} is not in ${call.repository}.`;
-    throw new EverylineError("branch-missing", message, { cause: refusal });
+    if (!refusal || !dialect.blamesBranch(refusal)) throw error;
+    const message = `${dialect.name} does not yet take a pull request from ${draft.head} ${refusal.said}. Try again.`;
+    const late = new EverylineError("host-failed", message, { cause: refusal, retryable: true });
+    throw (await lastingCause(call, draft, refusal)) ?? late;
   }
 }
 
-async function missingBranch({ dialect, api }: Call, { head, base }: PullRequestDraft) {
-  for (const branch of [base, head]) if (!(await dialect.tip(api, branch))) return branch;
+/** Why waiting would not help a create that was refused for its branches. */
+async function lastingCause({ repository, dialect, api }: Call, { head, base }: PullRequestDraft, cause: Refusal) {
+  for (const branch of [base, head]) {
+    if (await dialect.tip(api, branch)) continue;
+    const message = `Cannot open a pull request: ${branch} is not in ${repository}.`;
+    return new EverylineError("branch-missing", message, { cause });
+  }
+  const facts = await api.optional(dialect.repository);
+  if (facts?.obstacle) return obstructed(repository, facts.obstacle);
 }

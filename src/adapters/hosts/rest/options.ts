@@ -10,6 +10,8 @@ export interface HostOptions {
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
 }
 
+const API_SUFFIX = /\/+api(\/(graphql|swagger|v\d(\/(projects|repos)(\/.*)?)?))?$/;
+
 /** The site's root without a trailing slash, from a URL as people paste it. */
 export function siteUrl(baseUrl: string | undefined): string {
   const text = String(baseUrl ?? "").trim();
@@ -21,7 +23,7 @@ export function siteUrl(baseUrl: string | undefined): string {
   if (!url || !/^https?:$/.test(url.protocol))
     throw refuse("must be the site's address, like https://git.example.com.");
   if (url.username || url.password) throw refuse("must not hold a user name or password. Pass `token` instead.");
-  return url.origin + url.pathname.replace(/(\/api(\/v\d)?)?\/*$/, "");
+  return url.origin + url.pathname.replace(/\/+$/, "").replace(API_SUFFIX, "");
 }
 
 /** The repository's id as a URL's path. No id can reach another endpoint with the token. */

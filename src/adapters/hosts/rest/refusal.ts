@@ -9,14 +9,18 @@ export class Refusal extends Error {
   readonly rateLimited: boolean;
   /** GitHub names the permissions that the endpoint takes. */
   readonly permissions?: string;
+  /** From one of git's endpoints, whether it refuses these credentials. Git's own 401 comes with a challenge. */
+  readonly deniesGit: boolean;
 
   constructor({ status, headers }: Response, body: string) {
     super(head(oneLine(explanation(body)), 500));
     this.status = status;
     this.permissions = headers.get("x-accepted-github-permissions") || undefined;
     const spent = headers.get("x-ratelimit-remaining") === "0";
-    this.rateLimited =
-      status === 429 || (status === 403 && (spent || headers.has("retry-after") || /rate limit/i.test(this.message)));
+    const limited = spent || headers.has("retry-after") || /rate limit/i.test(this.message);
+    // The last is how GitHub limits the making of content, with a 403 or a 422.
+    this.rateLimited = status === 429 || (status === 403 && limited) || /submitted too quickly/.test(this.message);
+    this.deniesGit = status === 403 ? !this.rateLimited : status === 401 && headers.has("www-authenticate");
     this.wait = waitOf(headers, this.rateLimited && spent) ?? (this.rateLimited ? 60_000 : undefined);
   }
 
@@ -64,6 +68,10 @@ export function explain(refusal: Refusal, about: { name: string; needs: string; 
 export function archived(repository: string, cause?: Refusal): EverylineError {
   const message = `${repository} is archived. Unarchive it, or take it out of the task.`;
   return new EverylineError("repository-archived", message, { cause });
+}
+
+export function obstructed(repository: string, obstacle: string): EverylineError {
+  return new EverylineError("permission-denied", `Cannot open pull requests in ${repository}: ${obstacle}.`);
 }
 
 function waitOf(headers: Headers, spent: boolean): number | undefined {

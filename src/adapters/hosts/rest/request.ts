@@ -5,7 +5,7 @@ import type { HostOptions } from "./options.ts";
 import { explain, Refusal } from "./refusal.ts";
 import { fetchWithinOrigin } from "./transport.ts";
 
-const TIMEOUT = 60_000;
+const TIMEOUT = { usual: 60_000, brief: 10_000 };
 const RETRIES = { afterFailure: 3, whenAsked: 5 };
 /** A longer wait is better spent in the caller's queue. */
 const MOST_WAITING = 180_000;
@@ -23,23 +23,30 @@ export interface Resend {
   /** Asked just before the write is sent again, since the first may have gone through. */
   stillWanted(): Promise<boolean>;
   /** Whether a refusal that looks final only means "not yet". */
-  lagging?(refusal: Refusal): boolean | Promise<boolean>;
+  lagging(refusal: Refusal): boolean | Promise<boolean>;
+  /** How many milliseconds to wait for that in all. */
+  patience: number;
 }
 
-export interface Outgoing {
+export interface Manner {
+  resend?: Resend;
+  /** One short try. */
+  brief?: boolean;
+}
+
+export interface Outgoing extends Manner {
   method: string;
   url: string;
   json?: object;
-  resend?: Resend;
   /** For git's endpoints, which take Basic credentials, and of which only the status matters. */
   git?: boolean;
 }
 
 /** One request, retried as the host asks and within a bound. It throws only `EverylineError`. */
-export async function request(connection: Connection, { method, url, json, resend, git }: Outgoing) {
+export async function request(connection: Connection, { method, url, json, resend, brief, git }: Outgoing) {
   const { dialect, repository, signal } = connection;
   const payload = json && JSON.stringify(json);
-  let [token, body, wait, waited] = ["", "", 0, 0];
+  let [token, body, redirected, wait, waited] = ["", "", false, 0, 0];
 
   // The body is read here, so that a reply that stalls or breaks off is timed out and retried too.
   async function attempt(input: RequestInfo | URL) {
@@ -54,7 +61,8 @@ export async function request(connection: Connection, { method, url, json, resen
     // ky repeats with a clone of its Request, and in Node a clone can lose its signal to garbage collection.
     const stop = AbortSignal.any([(input as Request).signal, ...(signal ? [signal] : [])]);
     const init = { method, headers, body: payload, signal: stop };
-    const response = await fetchWithinOrigin(connection.fetch, url, init);
+    const { response, ...route } = await fetchWithinOrigin(connection.fetch, url, init);
+    redirected = route.redirected;
     if (git && response.ok) await response.body?.cancel?.();
     else body = await response.text();
     if (response.ok) return response;
@@ -63,22 +71,22 @@ export async function request(connection: Connection, { method, url, json, resen
   }
 
   async function shouldRetry({ error, retryCount }: { error: Error; retryCount: number }) {
-    if (signal?.aborted || error instanceof EverylineError) return false;
+    if (brief || signal?.aborted || error instanceof EverylineError) return false;
     const refusal = error instanceof Refusal ? error : undefined;
-    const lagging = refusal && !refusal.passing && (await resend?.lagging?.(refusal));
-    if (refusal && !refusal.passing && !lagging) return false;
     wait = Math.max(refusal?.wait ?? 0, 250 * 2 ** retryCount);
     waited += wait;
-    return waited <= MOST_WAITING && (lagging || refusal?.wait !== undefined || retryCount <= RETRIES.afterFailure);
+    if (refusal && !refusal.passing)
+      return resend !== undefined && waited <= resend.patience && resend.lagging(refusal);
+    return waited <= MOST_WAITING && retryCount <= RETRIES[refusal?.wait === undefined ? "afterFailure" : "whenAsked"];
   }
 
   try {
     // ky only times and repeats: `attempt` builds what is sent.
     const { headers } = await ky(url, {
       signal,
-      timeout: TIMEOUT,
+      timeout: TIMEOUT[brief ? "brief" : "usual"],
       fetch: attempt,
-      retry: { limit: RETRIES.whenAsked, shouldRetry, delay: () => wait },
+      retry: { limit: Number.POSITIVE_INFINITY, shouldRetry, delay: () => wait },
       hooks: {
         beforeRetry: [
           async ({ error }) => {
@@ -94,7 +102,7 @@ export async function request(connection: Connection, { method, url, json, resen
         ],
       },
     });
-    return { body, headers };
+    return { body, headers, redirected };
   } catch (cause) {
     if (cause instanceof EverylineError) throw cause;
     if (cause instanceof Refusal) throw explain(cause, { ...dialect, repository });

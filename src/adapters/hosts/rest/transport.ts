@@ -1,6 +1,7 @@
 import { EverylineError } from "../../../errors.ts";
 import type { HostOptions } from "./options.ts";
 
+const REDIRECTS = [301, 302, 303, 307, 308];
 const MOST_REDIRECTS = 5;
 
 /**
@@ -11,7 +12,7 @@ export async function fetchWithinOrigin(
   send: NonNullable<HostOptions["fetch"]>,
   address: string,
   init: RequestInit,
-): Promise<Response> {
+): Promise<{ response: Response; redirected: boolean }> {
   let url = new URL(address);
   const { origin } = url;
   const refuse = (how: string) =>
@@ -22,7 +23,7 @@ export async function fetchWithinOrigin(
     const response = await send(url.href, { ...init, redirect: "manual", cache: "no-store", credentials: "omit" });
     if (response.type === "opaqueredirect") throw refuse("to a place that the browser hides");
     const location = response.headers.get("location");
-    if (!location || ![301, 302, 303, 307, 308].includes(response.status)) return response;
+    if (!location || !REDIRECTS.includes(response.status)) return { response, redirected: hops > 0 };
     await response.text();
     url = new URL(location, url);
     if (url.origin !== origin) throw refuse(`to ${url.origin}, where the token is not sent`);
