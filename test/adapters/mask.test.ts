@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { boundedText } from "../../src/adapters/process/bounded-text.ts";
-import { credentialMask } from "../../src/adapters/process/mask.ts";
+import { credentialMask, namedCredentials } from "../../src/adapters/process/mask.ts";
 
 test.each([
   ["GEMINI_API_KEY", "sesame", "key sesame.", "key ***."],
@@ -9,6 +9,9 @@ test.each([
   ["DB_PASS", 'se"sa/me', 'se\\"sa/me se%22sa%2Fme', "*** ***"],
   ["MODEL_ACCESS", "a1b2c3d4e5f6g7h8i9j0k1", "a1b2c3d4e5f6g7h8i9j0k1", "***"],
   ["HTTPS_PROXY", "http://me:ses%40me1@proxy:80", "http://me:ses%40me1@proxy:80 ses@me1", "http://me:***@proxy:80 ***"],
+  ["CHAT_WEBHOOK_URL", "https://chat.test/a1b2c3d4e5f6g7h8i9j0", "to https://chat.test/a1b2c3d4e5f6g7h8i9j0", "to ***"],
+  ["TOKEN_URL", "https://auth.test/?key=sesame", "to https://auth.test/?key=sesame", "to ***"],
+  ["AUTH_URL", "https://me:sesame@auth.test", "sesame", "***"],
   ["HEADERS", "X-Who: Bearer sesame", "sesame", "***"],
   ["DEPLOY", "-----BEGIN PRIVATE KEY-----\nfirstline\nsecondline", "  firstline\r\n  secondline", "  ***\r\n  ***"],
 ])("masks the credential in %s", (name, value, text, masked) => {
@@ -22,8 +25,16 @@ test.each([
   ["JAVA_HOME", "/usr/lib/jvm/java-17-openjdk-amd64"],
   ["MODEL", "gemini-2.5-flash-preview-2025"],
   ["REGISTRY", "https://registry.example.com/@acme"],
-])("leaves the value of %s readable", (name, value) => {
+  ["DATABASE_URL", "postgres://postgres:postgres@localhost/test"],
+  ["AMQP_URL", "amqp://widgets:widgets@localhost"],
+  ["PGPASSWORD", "postgres"],
+  ["MYSQL_ROOT_PASSWORD", "password"],
+  ["OAUTH_TOKEN_URL", "https://auth.example.com/oauth/token"],
+  ["SSL_KEY_FILE", "test/fixtures/server.pem"],
+  ["GEMINI_DEFAULT_AUTH_TYPE", "gemini-api-key"],
+])("leaves the value of %s readable, and lets a change hold it", (name, value) => {
   expect(credentialMask({ [name]: value })(value)).toBe(value);
+  expect(namedCredentials({ [name]: value })).toEqual([]);
 });
 
 test("masks a credential whole when another is its start", () => {
