@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { acpAgent, localShell } from "everyline/node";
 import { agentContract } from "everyline/testing";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { agentWorkspace, eachCheck, isAlive, writtenPid } from "./support.ts";
 
 const fake = (options = {}) =>
@@ -89,5 +89,20 @@ test("an abort ends a program that never answers", async () => {
   const pid = await writtenPid(workspace.cwd);
   controller.abort(new Error("Enough"));
   await expect(starting).rejects.toThrow("Enough");
+  expect(isAlive(pid)).toBe(false);
+});
+
+test("gives up on a program that does not speak the protocol, and shows what it said", async () => {
+  const { workspace } = agentWorkspace();
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const args = ["-c", "echo Type your question >&2; read _; echo $$ > pid; sleep 600"];
+  const refused = expect(acpAgent({ command: "sh", args }).start(workspace)).rejects.toMatchObject({
+    code: "agent-failed",
+    message: expect.stringMatching(/Agent Client Protocol.*\nType your question$/),
+  });
+  const pid = await writtenPid(workspace.cwd);
+  vi.advanceTimersByTime(120_000);
+  await refused;
   expect(isAlive(pid)).toBe(false);
 });

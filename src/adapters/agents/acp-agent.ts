@@ -1,6 +1,7 @@
 import { type Readable, Writable } from "node:stream";
 import { ReadableStream as NodeStream } from "node:stream/web";
 import type { InitializeResponse, RequestPermissionRequest, RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import { TimedOut, withDeadline } from "../../deadline.ts";
 import { EverylineError, messageOf } from "../../errors.ts";
 import type { AgentActivity, AgentDriver } from "../../ports/agent-driver.ts";
 import { head } from "../../text/plain.ts";
@@ -13,6 +14,8 @@ export interface AcpAgentOptions extends AgentProgramOptions {
 }
 
 const AUTHENTICATION_REQUIRED = -32000;
+/** A program that lacks its flag for the protocol waits for a person, and would use up a whole turn's time. */
+const HANDSHAKE_SECONDS = 120;
 
 /** Drives a program that speaks the Agent Client Protocol on its standard input and output, one process per session. */
 export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): AgentDriver {
@@ -50,6 +53,10 @@ export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): 
         if (connection.signal.aborted) await agent.stop();
         workspace.signal.throwIfAborted();
         if (error instanceof EverylineError) throw error;
+        if (error instanceof TimedOut) {
+          const advice = "Check that it is signed in, and that `args` make it speak the Agent Client Protocol.";
+          throw agent.failure(`opened no session in ${HANDSHAKE_SECONDS} s. ${advice}`);
+        }
         if (!(error instanceof acp.RequestError)) {
           throw agent.failure(`ended with exit code ${await close().then(() => agent.finished)}: ${messageOf(error)}`);
         }
@@ -70,7 +77,9 @@ export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): 
         return connection.agent.buildSession(workspace.cwd).start();
       }
 
-      const session = await openSession().catch((error) => close().then(() => explain(error)));
+      const session = await withDeadline(HANDSHAKE_SECONDS * 1000, undefined, openSession).catch((error) =>
+        close().then(() => explain(error)),
+      );
       const report = (activity: AgentActivity) => workspace.onActivity?.(activity);
       return {
         close,
