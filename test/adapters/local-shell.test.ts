@@ -120,3 +120,7 @@ test("a command does not outlive a host application that is killed", async () =>
   host.kill("SIGKILL");
   await until(() => expect(isAlive(pid)).toBe(false));
 });
+
+test("runs a command whose PATH holds only its own toolchain", async () => {
+  expect(await run("echo built", { env: { PATH: tempDir() } })).toEqual({ exitCode: 0, output: "built\n" });
+});

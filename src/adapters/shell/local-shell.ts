@@ -19,7 +19,7 @@ const TERMINATED = 143;
 
 // Node's pipes are sockets, on which `echo > /dev/stderr` fails, so the output goes through a real pipe and `cat`.
 // A background process would hold `cat` open, so the exit code comes on descriptor 3, and `cat` outlasts the others.
-const WRAPPER = `{ /bin/sh -c -- "$0" 3>&-; echo $? >&3; } 2>&1 | { trap "" TERM; exec cat 3>&-; }`;
+const WRAPPER = `{ /bin/sh -c -- "$0" 3>&-; echo $? >&3; } 2>&1 | { trap "" TERM; PATH=$PATH:/usr/bin:/bin; exec cat 3>&-; }`;
 
 /** Runs commands with `/bin/sh`, as this user and with no sandbox: whoever can write a task can run code here. */
 export function localShell(options: LocalShellOptions = {}): Shell {
