@@ -169,3 +169,8 @@ test("refuses to merge a draft, over a moved base, a conflict or the remote's wi
   edit("state: open", "state: closed");
   await refuses("closed");
 });
+
+test("finds a remote whatever the case of its repository's id, as settings do", async () => {
+  const host = localHost({ dir: "pulls", remotes: { "Acme/Widgets": "/srv/widgets.git" } });
+  expect(await host.remote("acme/WIDGETS")).toMatchObject({ url: "/srv/widgets.git" });
+});

@@ -37,10 +37,10 @@ export function localHost(
 ): GitHost & Required<Pick<GitHost, "listBranches" | "mergePullRequest">> {
   const settings = parse(optionsSchema, options, "invalid-options", "localHost options");
   const dir = resolve(settings.dir);
-  const remotes = new Map(Object.entries(settings.remotes).map(([id, remote]) => [id, locate(remote)]));
+  const remotes = new Map(Object.entries(settings.remotes).map(([id, remote]) => [id.toLowerCase(), locate(remote)]));
 
   function remoteOf(repository: string): Remote {
-    const remote = remotes.get(repository);
+    const remote = remotes.get(repository.toLowerCase());
     if (remote) return remote;
     throw new EverylineError("repository-not-found", `${repository} is not among localHost's remotes. Add it to them.`);
   }
