@@ -1,4 +1,7 @@
+import * as z from "zod";
 import type { AgentDriver, Checkout, TurnRequest } from "../ports/agent-driver.ts";
+import { fields } from "../task/fields.ts";
+import { parse } from "../task/parse.ts";
 import { fenced } from "../text/plain.ts";
 
 export interface ScriptContext {
@@ -20,7 +23,7 @@ export interface ScriptedAgentOptions {
   implement: Script;
   /** Like `implement`. The default repairs nothing. */
   repair?: Script;
-  /** An answer is `{ verdict: "approve" | "reject", reason }`. The default approves. */
+  /** An answer is `{ verdict: "approve" | "reject", reason }`. Returned by itself, it goes for every line. The default approves. */
   review?: Script;
 }
 
@@ -31,6 +34,9 @@ export interface ScriptedAgent extends AgentDriver {
 
 /** An agent for tests and demonstrations: functions take the model's place, and it words their answers as a run expects. */
 export function scriptedAgent(scripts: ScriptedAgentOptions): ScriptedAgent {
+  // A misspelt script would never be played, and its test would pass on the defaults.
+  const script = z.function().optional();
+  parse(fields({ implement: script, repair: script, review: script }), scripts, "invalid-options", "scripts");
   const turns: TurnRequest[] = [];
   return {
     turns,
@@ -52,7 +58,7 @@ export function scriptedAgent(scripts: ScriptedAgentOptions): ScriptedAgent {
 function reply(kind: TurnRequest["kind"], checkouts: Checkout[], result: unknown): string {
   const answers = new Map(isRecord(result) ? Object.entries(result) : []);
   const entries = checkouts.map(({ directory, branch }) => {
-    const answer = answers.get(directory) ?? answers.get(branch);
+    const answer = answers.get(directory) ?? answers.get(branch) ?? (answers.has("verdict") ? result : undefined);
     return { directory, ...(kind === "review" ? verdict(answer) : summary(answer, branch)) };
   });
   return fenced(JSON.stringify({ [kind === "review" ? "verdicts" : "targets"]: entries }), "json");

@@ -57,3 +57,14 @@ test("the memory host takes a new pull request only once a person has closed the
   expect(host.pullRequests.map(({ state }) => state)).toEqual(["closed", "open"]);
   await expect(host.remote("toString")).rejects.toMatchObject({ code: "repository-not-found" });
 });
+
+test("one verdict from a review script goes for every line", async () => {
+  const rejection = { verdict: "reject", reason: "No test." };
+  expect(await entries("review", () => rejection)).toMatchObject({ verdicts: [rejection, rejection] });
+});
+
+test("a script that would never be played is refused", () => {
+  const script = () => {};
+  expect(() => scriptedAgent({ implement: script, reveiw: script })).toThrow(/reveiw: unknown field/);
+  expect(() => scriptedAgent(script)).toThrow(/must be an object/);
+});
