@@ -18,7 +18,7 @@ export function policyFor(settings: RepositorySettings): Policy {
   return {
     requireProof: settings.requireProof ?? false,
     // An empty list is what an untouched form sends, and no change could ever be proven with it.
-    testPaths: settings.testPaths?.length ? settings.testPaths : TEST_PATHS,
+    testPaths: settings.testPaths?.length ? [...settings.testPaths] : TEST_PATHS,
     allowCiChanges: settings.allowCiChanges ?? false,
     maxChangedFiles: settings.maxChangedFiles ?? 1000,
     maxFileBytes: settings.maxFileBytes ?? 5 * 1024 * 1024,

@@ -13,8 +13,12 @@ function trimmed(value: unknown): unknown {
 
 /** A form sends numbers and switches as text. */
 export function fromText<T extends z.ZodType>(schema: T) {
-  const read = (value: unknown) =>
-    typeof value === "string" && /^(?:true|false|[1-9]\d*)$/.test(value) ? JSON.parse(value) : value;
+  const read = (value: unknown) => {
+    if (typeof value !== "string") return value;
+    // A ticked checkbox sends "on".
+    if (/^(?:true|on|false|off)$/i.test(value)) return /^(?:true|on)$/i.test(value);
+    return /^[1-9]\d*$/.test(value) ? Number(value) : value;
+  };
   return z.preprocess(read, schema);
 }
 
@@ -50,8 +54,11 @@ export const anyText = z.string({ error: ({ input }) => notText(input) });
 
 /** Line endings and a byte order mark are the editor's, and must not make a text count as changed. */
 export function text(maxBytes: number) {
+  // Dropping carriage returns at most halves a text, so a longer one is refused without that work.
+  const clean = (value: string) =>
+    value.length > 2 * maxBytes + 1 ? value : value.replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
   return anyText
-    .overwrite((value) => value.replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n"))
+    .overwrite(clean)
     .refine((value) => value.length <= maxBytes && byteLength(value) <= maxBytes, {
       error: `must be at most ${maxBytes / 1024} KiB`,
       abort: true,

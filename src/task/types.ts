@@ -41,16 +41,21 @@ export interface Policy {
   maxFileBytes: number;
 }
 
-export interface RepositorySettings extends Partial<Policy> {
+export interface RepositorySettings extends Partial<Omit<Policy, "testPaths">> {
   /** The git host's name for it, such as `acme/widgets`. */
   id: string;
   defaultBranch: string;
-  maintainedBranches?: string[];
-  /** Where a task that names no targets goes. The default is `"default"`. */
-  newTasks?: "default" | "maintained";
+  maintainedBranches?: readonly string[];
+  /**
+   * Where a task that names no targets goes. The default is `"default"`. Any other word is refused when the settings
+   * are read: the type admits it because TypeScript widens settings from JSON or an unannotated variable to `string`.
+   */
+  newTasks?: "default" | "maintained" | (string & {});
   checks?: Checks;
   /** Overrides `checks` field by field. */
   branchChecks?: Record<string, Checks>;
+  /** Globs for test files. They replace the defaults. */
+  testPaths?: readonly string[];
 }
 
 /** One approved specification and its targets, as JSON. */

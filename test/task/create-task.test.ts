@@ -1,5 +1,5 @@
 import Ajv from "ajv/dist/2020.js";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import * as z from "zod";
 import { createTask, taskInputSchema, updateTask } from "../../src/task/index.ts";
 import { gadgets, input, lines, numbered, refusal, repositories, repository, task, widgets } from "./helpers.ts";
@@ -209,4 +209,22 @@ describe("updateTask", () => {
     const both = task({ targets: [...lines("1.x"), { repository: gadgets.id, branch: "main" }] });
     expect(refusal(() => updateTask(both, { targets: "maintained" }, repositories)).paths).toEqual(["repository"]);
   });
+});
+
+test.each([
+  ["on", true],
+  ["True", true],
+  ["FALSE", false],
+])("reads a switch that a checkbox or a person gives as %s", (confidential, read) => {
+  expect(task({ confidential }).confidential).toBe(read);
+});
+
+test("a text far past its limit is refused without being rewritten, while one saved on Windows still fits", () => {
+  const replace = vi.spyOn(String.prototype, "replace");
+  const spec = "\r\n".repeat(1024 * 1024);
+  const { message } = refusal(() => task({ spec }));
+  const rewritten = replace.mock.contexts.some((text) => text.length >= spec.length);
+  replace.mockRestore();
+  expect({ message, rewritten }).toEqual({ message: expect.stringContaining("256 KiB"), rewritten: false });
+  expect(task({ spec: `\uFEFFx${"\r\n".repeat(256 * 1024 - 1)}` }).spec).toHaveLength(256 * 1024);
 });
