@@ -13,7 +13,10 @@ import { replayAgent } from "./replay.ts";
 const program = new Command("npm run demo --")
   .description("Fixes a real bug on every line of a real package, with a pull request for each line that has it.")
   .addOption(new Option("--case <name>", "the package").choices(cases.map((each) => each.package)).default("qs"))
-  .option("--agent <command>", 'a real agent that speaks the Agent Client Protocol, such as "gemini --acp"')
+  .option(
+    "--agent <command>",
+    'a real agent that speaks the Agent Client Protocol, such as "gemini --acp --skip-trust"',
+  )
   .option("--env <names...>", "the environment variables to pass to that agent, such as GEMINI_API_KEY")
   .showHelpAfterError()
   .parse();

@@ -8,7 +8,7 @@ if (!GITHUB_TOKEN || !GEMINI_API_KEY) throw new Error("Set GITHUB_TOKEN and GEMI
 
 export default {
   host: github({ token: GITHUB_TOKEN }),
-  agent: acpAgent({ command: "gemini", args: ["--acp"], env: { GEMINI_API_KEY } }),
+  agent: acpAgent({ command: "gemini", args: ["--acp", "--skip-trust"], env: { GEMINI_API_KEY } }),
   git: nativeGit({ dir: ".out/work", cacheDir: ".cache/git" }),
   shell: localShell(),
 } satisfies RunOptions;
