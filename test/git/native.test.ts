@@ -72,7 +72,7 @@ describe("options", () => {
 
   test("does not take over a folder that has the workspace's name", async () => {
     const dir = tempDir();
-    writeFiles(dir, { "src/index.ts": "mine" });
+    writeFiles(dir, { "src/stores/cart.ts": "mine" });
     await expect(nativeGit({ dir }).open("src")).rejects.toThrow(/is not a workspace/);
   });
 

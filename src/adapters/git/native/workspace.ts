@@ -6,7 +6,7 @@ import pMap from "p-map";
 import type { GitStore, GitWorkspace } from "../../../ports/git-engine.ts";
 import { asEverylineError, cancelled, notAWorkspace } from "../failures.ts";
 import { FENCE, folderName, LAYOUT } from "../layout.ts";
-import { entryAt, isRealFolder, namesIn, removeTree } from "./disk.ts";
+import { isRealFolder, namesIn, readText, removeTree } from "./disk.ts";
 import type { FetchSettings } from "./fetch.ts";
 import { readRecord, recordFolder } from "./folder.ts";
 import { openStore } from "./store.ts";
@@ -56,13 +56,12 @@ async function createRoot(dir: string, name: string): Promise<string> {
   await mkdir(dir, { recursive: true });
   const root = join(await realpath(dir), folderName(name));
   // Closing removes the folder, so it must not be one that somebody else keeps under the same name.
-  const ours: string[] = [".git", ...Object.values(LAYOUT)];
-  const isNew = !(await entryAt(join(root, LAYOUT.stores)));
-  if (isNew && ((await namesIn(root)).some((entry) => !ours.includes(entry)) || (await entryAt(join(root, ".git"))))) {
-    throw notAWorkspace(root);
-  }
-  await mkdir(join(root, LAYOUT.stores), { recursive: true });
-  await Promise.all([mkdir(join(root, LAYOUT.cwd), { recursive: true }), writeFile(join(root, ".git"), FENCE)]);
+  const fence = join(root, ".git");
+  if ((await namesIn(root)).length === 0) {
+    await mkdir(root, { recursive: true });
+    await writeFile(fence, FENCE);
+  } else if ((await readText(fence).catch(() => "")) !== FENCE) throw notAWorkspace(root);
+  await Promise.all([LAYOUT.stores, LAYOUT.cwd].map((folder) => mkdir(join(root, folder), { recursive: true })));
   return root;
 }
 
