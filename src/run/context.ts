@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { EverylineError } from "../errors.ts";
+import { EverylineError, type Issue } from "../errors.ts";
 import { runCommand } from "../gates/command.ts";
 import type { CommandRun } from "../gates/gate.ts";
 import { GATE_NAMES } from "../gates/judge.ts";
 import type { Plan } from "../plan/types.ts";
-import { parse } from "../task/parse.ts";
+import { parse, refuseIfAny } from "../task/parse.ts";
 import type { Target } from "../task/types.ts";
 import { type Connection, connect } from "./connection.ts";
 import type { Line, RunEvent, RunOptions } from "./options.ts";
@@ -49,6 +49,17 @@ const optionsSchema = z.object({
     .default({ name: "everyline", email: "everyline@localhost" }),
 });
 
+const OPTIONS = [...Object.keys(optionsSchema.shape), "signOff", "shape", "signal", "onEvent"];
+
+/** A host may spread a wider object into the options, so only a key that nearly names one is taken for a mistake. */
+function misspelt(given: RunOptions): Issue[] {
+  const stem = (key: string) => key.toLowerCase().replace(/[_-]|s$/g, "");
+  return Object.keys(given).flatMap((key) => {
+    const meant = OPTIONS.find((option) => option !== key && stem(option) === stem(key));
+    return meant && !(meant in given) ? { path: [key], message: `is not an option. Did you mean ${meant}?` } : [];
+  });
+}
+
 /** What every step of one run shares. */
 export interface Run extends Connection {
   plan: Plan;
@@ -61,6 +72,7 @@ export interface Run extends Connection {
 
 export function createRun(plan: Plan, given: RunOptions): Run {
   const { repairRounds, concurrency, timeouts, author } = parse(optionsSchema, given, "invalid-options", "options");
+  refuseIfAny("invalid-options", "options", misspelt(given));
   const { shell, onEvent, gates = [] } = given;
   const hasCommands = Boolean(plan.task.reproduce) || plan.targets.some(({ checks }) => checks.setup || checks.verify);
   const noShell = () =>

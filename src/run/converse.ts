@@ -74,7 +74,9 @@ async function work(room: Room, request: TurnRequest, about: Desk[]): Promise<vo
   const accountOf = readAccounts(reply, request.kind === "implement" && oneRepository);
   for (const [i, desk] of room.desks.entries()) {
     const account = (about.includes(desk) || desk.latest.tree !== trees[i]) && accountOf(desk.job.target.directory);
-    if (account) desk.account = head(oneLine(await room.run.mask(head(account, 64_000))), 4000);
+    if (!account) continue;
+    desk.account = head(oneLine(await room.run.mask(head(account.summary, 64_000))), 4000);
+    desk.claimsChange = account.changed;
   }
 }
 

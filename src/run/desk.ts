@@ -13,6 +13,7 @@ export interface Desk extends Prepared {
   latest: Capture;
   /** What the agent says it did. */
   account: string;
+  claimsChange?: boolean;
   /** By tree, so that no tree is checked twice. */
   judgements: Map<string, Judgement>;
   /** A failure that is past repair. */
@@ -29,9 +30,20 @@ export function isUntouched({ job, latest }: Desk): boolean {
   return !job.resumed && latest.tree === job.baseTree;
 }
 
-export function judgementOf({ latest: { tree, problem }, judgements }: Desk): Judgement | undefined {
-  if (!problem) return judgements.get(tree);
-  return { results: [], failure: { code: problem.code, summary: problem.message, detail: "" } };
+const CHANGE_MISSING = {
+  code: "change-missing",
+  message:
+    "The agent says that it changed this line, but the folder's files hold no change. Work that is stashed, on another " +
+    "branch, in an ignored file or outside the folder does not count.",
+};
+
+export function judgementOf(desk: Desk): Judgement | undefined {
+  const { latest, judgements, claimsChange } = desk;
+  const judgement = judgements.get(latest.tree);
+  // Calling such a line unchanged would delete the folder, and whatever the agent mislaid in it.
+  const missing = claimsChange && isUntouched(desk) && judgement && !judgement.failure;
+  const problem = latest.problem ?? (missing && CHANGE_MISSING);
+  return problem ? { results: [], failure: { code: problem.code, summary: problem.message, detail: "" } } : judgement;
 }
 
 export function stateOf(desk: Desk): "lost" | "unjudged" | "failing" | "unreviewed" | "passed" {

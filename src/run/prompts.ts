@@ -31,7 +31,7 @@ export function implementPrompt(plan: Plan, prepared: Prepared[], outcomes: Outc
   ].join("\n\n");
 }
 
-function situation({ job, before }: Prepared): string {
+function situation({ job, before, baseline }: Prepared): string {
   const done = job.target.feedback?.filter((text) => job.done.includes(markOf(text))) ?? [];
   const findings = {
     failed: "It is affected: the reproduce command fails on its base.",
@@ -46,6 +46,8 @@ function situation({ job, before }: Prepared): string {
         "what the specification as it now stands, or new feedback, calls for."
       : "yours to work on.",
     before && findings[before.outcome],
+    baseline.skip.length > 0 &&
+      `Setup made these folders, so nothing in them is part of the change: ${head(JSON.stringify(baseline.skip), 500)}.`,
     ...done.map((text) => `The feedback ${JSON.stringify(head(oneLine(text), 80))} is already carried out.`),
   ]
     .filter(Boolean)
@@ -68,7 +70,9 @@ export function repairPrompt(failures: readonly { directory: string; failure: Fa
 }
 
 function replyFormat(directories: readonly string[]): string {
-  const entries = directories.map((directory) => `  {"directory": "${directory}", "summary": ...}`);
+  const entries = directories.map(
+    (directory) => `  {"directory": "${directory}", "changed": true or false, "summary": ...}`,
+  );
   return [
     "End your reply with one JSON block of this form. Each summary is a string of two to four plain sentences for " +
       "the pull request's reviewer: what the whole change to that line is and why it differs from the other lines', " +
@@ -77,20 +81,15 @@ function replyFormat(directories: readonly string[]): string {
   ].join("\n\n");
 }
 
-const accountSchema = z.object({ directory: directoryName, summary: z.string() });
+const accountSchema = z.object({ directory: directoryName, summary: z.string(), changed: z.boolean().catch(false) });
 
-/** What the agent said of each folder. A reply in plain words stands for every folder where `plainWillDo`. */
-export function readAccounts(reply: string, plainWillDo: boolean): (directory: string) => string | undefined {
+/** What the agent said of a folder. A reply in plain words stands for every folder where `plainWillDo`. */
+export function readAccounts(reply: string, plainWillDo: boolean) {
   const entries = readEntries(reply, "targets", accountSchema);
-  return (directory) => {
-    if (entries.length) return entries.find((entry) => entry.directory === directory)?.summary;
+  return (directory: string): { summary: string; changed: boolean } | undefined => {
+    if (entries.length || !plainWillDo) return entries.find((entry) => entry.directory === directory);
     const about = reply.split("\n").filter((line) => line.includes(directory));
-    return plainWillDo
-      ? about.join(" ") ||
-          reply
-            .trim()
-            .split(/\n\s*\n/)
-            .at(-1)
-      : undefined;
+    const paragraphs = reply.trim().split(/\n\s*\n/);
+    return { summary: about.join(" ") || (paragraphs.at(-1) ?? ""), changed: false };
   };
 }

@@ -26,7 +26,10 @@ export function refuseMissing(
   for (const [i, reference] of references.entries()) {
     const { repository, ref, optional } = reference;
     if (optional || isCommitId(ref) || branches.get(repository)?.has(ref)) continue;
-    missing.push({ path: ["references", i, "ref"], message: `The reference ${ref} is not in ${repository}.` });
+    missing.push({
+      path: ["references", i, "ref"],
+      message: `The reference ${ref} is not a branch in ${repository}; for a tag, give its commit id.`,
+    });
   }
 
   const issues = [...missing, ...sources];

@@ -6,6 +6,7 @@ export type TargetCode =
   | "setup-failed"
   | "verify-failed"
   | "still-affected"
+  | "change-missing"
   | "check-broken"
   | "not-proven"
   | "review-rejected"

@@ -110,3 +110,19 @@ test("a write between turns does not hide such an edit", async () => {
   });
   expect(results(report)).toEqual({ "1.x": "opened", "2.x": "lfs-file-edited" });
 });
+
+test("work that the agent reports but has mislaid is asked for, and is never deleted as no change", async () => {
+  const { run } = project({ "2.x": buggy });
+  const implement = ({ checkouts: [{ path, directory }] }) => {
+    fixIn(path);
+    git(path, "stash");
+    return JSON.stringify({ targets: [{ directory, changed: true, summary: "Fixed." }] });
+  };
+  const [lost] = (await run({ implement, repair: () => "I see no problem." })).targets;
+  expect([lost.error.code, git(lost.keptAt, "stash", "list")]).toEqual([
+    "change-missing",
+    expect.stringContaining("WIP"),
+  ]);
+  const repair = everywhere((path) => git(path, "stash", "pop"));
+  expect(results(await run({ implement, repair }))).toEqual({ "2.x": "opened" });
+});

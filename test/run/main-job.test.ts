@@ -210,6 +210,7 @@ test("an empty repository, a missing program, a missing shell and bad options ea
   );
   expect(error.code).toBe("invalid-options");
   expect(error.issues.map(({ path }) => path.join("."))).toEqual(["git", "concurrency", "author.name"]);
+  await expect(run(noAgent, { signoff: true })).rejects.toThrow("Did you mean signOff?");
 });
 
 test("a host that can tell that a push would fail stops the run before the agent", async () => {

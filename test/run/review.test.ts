@@ -47,7 +47,7 @@ test("an unreadable verdict is asked for once more, and may then come with prose
     review: ({ checkouts: [one, two] }) =>
       agent.turns.length === 2
         ? "Looks fine."
-        : `Sure {sorry}: { "verdicts": [{"directory": "./${one.directory}/", "verdict": "Approve", "reason": "a } b"},
+        : `Sure {sorry}: { "notes": [], "verdicts": [{"directory": "./${one.directory}/", "verdict": "Approve", "reason": "a ] b"},
            {"directory": "${two.directory}", "verdict": "reject"}, {"directory": "${two.directory}", "verdict": "approve"}]} Done.`,
   });
   const report = await project({ "1.x": old, "2.x": buggy }).run(agent, { repairRounds: 0 });
