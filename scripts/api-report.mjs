@@ -15,7 +15,7 @@ const configs = names.map((name) =>
     configObject: {
       ...shared,
       mainEntryPointFilePath: types(name),
-      compiler: { overrideTsconfig: { compilerOptions, files: [] } },
+      compiler: { overrideTsconfig: { compilerOptions, files: [types(name)] } },
       apiReport: { ...shared.apiReport, reportFileName: name },
     },
   }),
