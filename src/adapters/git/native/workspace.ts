@@ -71,7 +71,7 @@ async function clear(root: string, keep: readonly string[]): Promise<void> {
     const record = await readRecord({ root, path });
     if (record) kept.push(path, recordFolder({ root, path }), join(root, record.store), join(root, ".git"));
   }
-  const remove = (paths: string[]) => pMap(paths, removeTree, { concurrency: Math.max(4, availableParallelism()) });
+  const remove = (paths: string[]) => pMap(paths, removeTree, { concurrency: Math.max(8, availableParallelism()) });
   // The checkouts are nearly all of the work, so they go side by side.
   const cwd = join(root, LAYOUT.cwd);
   if (await isRealFolder(cwd)) await remove(await allBut(cwd, kept));
