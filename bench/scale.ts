@@ -3,11 +3,15 @@ import { prepareOrigin, type Settings } from "./origin.ts";
 import { printTargets, printTimes } from "./tables.ts";
 
 /** Always on generated repositories, since few real ones have 50 lines. */
-export async function run({ rounds = 3 }: Settings): Promise<void> {
+export async function run({ rounds = 2 }: Settings): Promise<void> {
+  const [five, fifty] = [await prepareOrigin({}, 5), await prepareOrigin({}, 50)];
   const results = await interleave(
     [
-      { name: "nativeGit, 5 lines", script: "everyline", origin: await prepareOrigin({}, 5) },
-      { name: "nativeGit, 50 lines", script: "everyline", origin: await prepareOrigin({}, 50) },
+      { name: "nativeGit, 5 lines", script: "everyline", origin: five },
+      { name: "nativeGit, 50 lines", script: "everyline", origin: fifty },
+      // These show how the disk itself scales.
+      { name: "the floor, 5 lines", script: "floor", origin: five },
+      { name: "the floor, 50 lines", script: "floor", origin: fifty },
     ],
     rounds,
   );
