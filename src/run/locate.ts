@@ -1,5 +1,6 @@
 import { EverylineError } from "../errors.ts";
 import { findSecrets } from "../gates/secrets.ts";
+import type { Plan } from "../plan/types.ts";
 import type { GitWorkspace } from "../ports/git-engine.ts";
 import type { Run } from "./context.ts";
 import { failed, type Outcome } from "./outcome.ts";
@@ -11,32 +12,43 @@ export async function locate(run: Run, workspace: GitWorkspace, known: ReadonlyM
   // Each new line takes two pushes, and a simultaneous attempt may win any of them.
   const looks = 2 + 2 * run.plan.targets.filter(({ createFrom }) => createFrom).length;
   for (let look = 1; look <= looks; look++) {
-    const found = await survey(run, workspace, known).catch((error) => {
-      if (look === looks || !(error instanceof EverylineError) || error.code !== "branch-missing") throw error;
-      if (!error.retryable) throw error;
-    });
+    // The scanner loads while the remote answers.
+    const [found, leak] = await Promise.all([
+      survey(run, workspace, known).catch(lookAgain(look < looks)),
+      secretIn(run.plan.task),
+    ]);
     if (!found) continue;
     await refuseTakenLines(run, workspace, found.positions);
-    await failUnpublishable(run, found.positions);
+    if (leak) failAll(found.positions, leak);
     await checkAdapters(run, found.positions);
     if ((await startLines(run, workspace, found)) === "done") return found;
   }
   throw new EverylineError("git-failed", "The remote's branches keep changing. Try again.", { retryable: true });
 }
 
+/** A branch that vanished between the listing and the fetch calls for another look. */
+function lookAgain(allowed: boolean) {
+  return (error: unknown) => {
+    if (allowed && error instanceof EverylineError && error.code === "branch-missing" && error.retryable)
+      return undefined;
+    throw error;
+  };
+}
+
 /** No repair can take a secret out of the task's own text. */
-async function failUnpublishable(run: Run, positions: Position[]): Promise<void> {
-  const due = positions.filter(({ standing }) => standing.action !== "none");
-  const { title, spec, reproduce, confidential } = run.plan.task;
+async function secretIn({ title, spec, reproduce, confidential }: Plan["task"]): Promise<string | undefined> {
   const published = confidential ? { title } : { title, specification: spec, "reproduce command": reproduce };
-  for (const [field, text] of due.length ? Object.entries(published) : []) {
+  for (const [field, text] of Object.entries(published)) {
     const [secret] = await findSecrets(text ?? "");
-    if (!secret) continue;
-    const message = `Line ${secret.line} of the task's ${field} holds a secret (${secret.kind}), which would be published.`;
-    for (const position of due) {
-      position.standing = { action: "none", outcome: failed("secret-found", message, position.pullRequest) };
-    }
-    return;
+    if (secret)
+      return `Line ${secret.line} of the task's ${field} holds a secret (${secret.kind}), which would be published.`;
+  }
+  return undefined;
+}
+
+function failAll(positions: Position[], message: string): void {
+  for (const position of positions.filter(({ standing }) => standing.action !== "none")) {
+    position.standing = { action: "none", outcome: failed("secret-found", message, position.pullRequest) };
   }
 }
 

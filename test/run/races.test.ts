@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
+import { nativeGit } from "everyline/node";
 import { expect, test } from "vitest";
+import { tempDir } from "../support/repository.ts";
 import {
   aroundPush,
   buggy,
@@ -124,4 +126,13 @@ test("a slow attempt does not write its text over a later revision's", async () 
   });
   expect((await run(fix, { git })).targets[0]).toMatchObject({ status: "opened", commit: origin.tip(work) });
   expect(pull("2.x").body).toContain("The second specification.");
+});
+
+test("a work branch that goes between the listing and the fetch only calls for another look", async () => {
+  const { run, origin } = project({ "2.x": buggy });
+  origin.git("branch", work, "2.x");
+  const real = nativeGit({ dir: tempDir() });
+  const listBranches = (...args) =>
+    real.listBranches(...args).finally(() => origin.git("update-ref", "-d", `refs/heads/${work}`));
+  expect(results(await run(fix, { git: { ...real, listBranches } }))).toEqual({ "2.x": "opened" });
 });
