@@ -147,6 +147,18 @@ test("a squash keeps the head's messages, and merging again changes nothing", as
   expect(origin.git("log", "-1", "--format=%(trailers)", "main")).toBe("Task: 7");
 });
 
+test.each([
+  ["Fix again\n\nTask: 8", "Task: 8"],
+  ["Merge branch 'main' into fix", "Task: 7"],
+])("a squash of a head that was redone over its base as %j ends in %j", async (message, trailer) => {
+  const { origin, host, pull } = await opened();
+  const identity = ["-c", "user.name=A", "-c", "user.email=a@example.invalid"];
+  const headCommit = origin.git(...identity, "commit-tree", "fix^{tree}", "-p", "fix", "-p", "main", "-m", message);
+  origin.git("update-ref", "refs/heads/fix", headCommit);
+  await host.mergePullRequest(pull, { headCommit, method: "squash" });
+  expect(origin.git("log", "-1", "--format=%(trailers)", "main")).toBe(trailer);
+});
+
 test("refuses to merge a draft, over a moved base, a conflict or the remote's will, and when closed", async () => {
   const { origin, host, pull, headCommit, file } = await opened({ draft: true });
   const refuses = async (reason: string, options = {}) => {

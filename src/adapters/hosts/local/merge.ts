@@ -45,13 +45,17 @@ async function mergedTree(clone: Clone, pull: PullFile, remote: Remote): Promise
   throw new EverylineError("git-unsupported", "localHost needs git 2.38 or later to merge into a base that has moved.");
 }
 
-/** A host of files has no accounts, so the head's author makes the commit. A squash keeps the head's messages. */
+/** A host of files has no accounts, so the head's author makes the commit. */
 async function writeCommit({ repository }: Clone, pull: PullFile, tree: string, squash: boolean): Promise<string> {
   const { headCommit: head, baseCommit: base } = pull;
   const git = async (args: string[], input?: string) => String(await repository.git(args, { input })).trim();
-  const [name, email = ""] = (await git(["log", "-1", "--format=%an%n%ae", head])).split("\n");
+  const about = await git(["log", "-1", "--format=%P%n%s%n%an%n%ae", head]);
+  const [headParents = "", subject = "", name, email = ""] = about.split("\n");
+  // Work that was redone over the base replaces its earlier commits, unlike a branch that git only brought up to date.
+  const redone = headParents.includes(base) && !/^Merge (?:remote-tracking )?branch '/.test(subject);
+  const commits = redone ? ["-1", head] : ["--reverse", "--no-merges", `${base}..${head}`];
   const message = squash
-    ? await git(["log", "--reverse", "--no-merges", "--format=%B", `${base}..${head}`])
+    ? await git(["log", "--format=%B", ...commits])
     : `Merge ${pull.head} into ${pull.base}\n\n${oneLine(pull.title)}`;
   const parents = (squash ? [base] : [base, head]).flatMap((parent) => ["-p", parent]);
   return git(["-c", `user.name=${name}`, "-c", `user.email=${email}`, "commit-tree", tree, ...parents], `${message}\n`);
