@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { build } from "esbuild";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { defineConfig } from "tsup";
 
 const entries = Object.fromEntries(
@@ -9,21 +9,16 @@ const entries = Object.fromEntries(
 // Not exported. They put the planner and the run in files of their own, which a bundler can then leave out whole.
 const parts = Object.fromEntries(["task", "plan", "run"].map((name) => [`parts/${name}`, `src/${name}/index.ts`]));
 
-/** secretlint imports from Node, which breaks a browser bundle even behind `import()`. It ships as a portable chunk. */
-async function portableSecretlint(path: string) {
+const secretlintStubs = "./scripts/secretlint-stubs.mjs";
+
+/** One file with its dependencies inside, and their licences at the top. */
+async function bundle(path: string, options: BuildOptions): Promise<string> {
   const { outputFiles, metafile } = await build({
+    ...options,
     entryPoints: [path],
     bundle: true,
-    format: "esm",
-    platform: "browser",
     write: false,
     metafile: true,
-    alias: {
-      "node:path": "pathe",
-      "node:fs": "./scripts/secretlint-stubs.mjs",
-      "@secretlint/profiler": "./scripts/secretlint-stubs.mjs",
-      debug: "./scripts/secretlint-stubs.mjs",
-    },
   });
   const packages = new Set(
     Object.keys(metafile.inputs).map((file) => file.match(/.*node_modules\/(@.+?\/)?[^/]+/)?.[0]),
@@ -32,21 +27,45 @@ async function portableSecretlint(path: string) {
     const file = dir && readdirSync(dir).find((name) => /^licen[cs]e/i.test(name));
     return file ? `${dir.split("node_modules/").at(-1)}\n\n${readFileSync(`${dir}/${file}`, "utf8")}` : [];
   });
-  return { contents: `/*! Bundled here:\n\n${licences.join("\n").replaceAll("*/", "")}*/\n${outputFiles[0]?.text}` };
+  return `/*! Bundled here:\n\n${licences.join("\n").replaceAll("*/", "")}*/\n${outputFiles[0]?.text}`;
 }
 
-export default defineConfig({
+/** secretlint imports from Node, which breaks a browser bundle even behind `import()`. It ships as a portable chunk. */
+const portableSecretlint: Plugin = {
+  name: "portable-secretlint",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /gates[\\/]secretlint\.ts$/ }, async ({ path }) => ({
+      contents: await bundle(path, {
+        format: "esm",
+        platform: "browser",
+        alias: {
+          "node:path": "pathe",
+          "node:fs": secretlintStubs,
+          "@secretlint/profiler": secretlintStubs,
+          debug: secretlintStubs,
+        },
+      }),
+    })),
+};
+
+export default defineConfig(({ outDir = "dist" }) => ({
   entry: { ...entries, ...parts, cli: "src/cli/main.ts" },
   dts: { entry: entries },
   format: "esm",
   target: "es2023",
   clean: true,
   removeNodeProtocol: false,
-  esbuildPlugins: [
-    {
-      name: "portable-secretlint",
-      setup: (bundler) =>
-        bundler.onLoad({ filter: /gates[\\/]secretlint\.ts$/ }, ({ path }) => portableSecretlint(path)),
-    },
-  ],
-});
+  esbuildPlugins: [portableSecretlint],
+  // The script that src/cli/board/start.ts runs.
+  async onSuccess() {
+    const script = await bundle("src/cli/board/main.ts", {
+      format: "cjs",
+      platform: "node",
+      target: "es2023",
+      minify: true,
+      external: ["./work.ts"],
+      plugins: [portableSecretlint],
+    });
+    writeFileSync(`${outDir}/quick-verbs.cjs`, script);
+  },
+}));

@@ -20,6 +20,9 @@ const COMMANDS: Record<string, (round: number) => string[]> = {
   add: (round) => ["add", "--id", `new-${round}`, "--title", "One more", "--spec", "See src/parser/tokens.ts."],
   claim: (round) => ["claim", `new-${round}`],
   wait: () => ["wait"],
+  join: () => ["join", "--role", "worker"],
+  history: () => ["history", "card-1"],
+  journal: () => ["journal"],
 };
 
 /** The built `everyline board` on 1,000 and 10,000 events against a bare Node start, in interleaved rounds. */
@@ -29,9 +32,11 @@ export async function run(): Promise<void> {
     const boards = [await fill(join(dir, "small"), 1000), await fill(join(dir, "large"), 10_000)];
     writeFileSync(join(dir, "empty.cjs"), "");
     const times = new Map<string, number[]>();
+    // Extra certificates make every Node start about three times as slow, which would flatter the ratio.
+    const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, XDG_CACHE_HOME: join(dir, "cache") };
     const time = (key: string, args: string[]) => {
       const start = performance.now();
-      execFileSync(process.execPath, args, { maxBuffer: 1 << 26 });
+      execFileSync(process.execPath, args, { env, maxBuffer: 1 << 26 });
       times.set(key, [...(times.get(key) ?? []), performance.now() - start]);
     };
     for (let round = 0; round < ROUNDS; round++) {
@@ -71,7 +76,7 @@ async function fill(dir: string, events: number): Promise<string> {
   const runs = [{ command: "make test", outcome: "failed", ending: "exit 1", output: words(100), on: "base" }];
   const gates = ["security", "verify", "tests"].map((gate) => ({ gate, status: "passed", summary: words(10), runs }));
   const baseline = { tree: sha(1), folderTree: sha(1), skip: ["node_modules"], nested: [] };
-  for (let n = 0; state.events.length < events; n++) {
+  for (let n = 0; state.version < events; n++) {
     const card = `card-${n}`;
     const folders = [{ ...line, directory: card, path: join(dir, card), base: sha(0), baseline }];
     const life: [string, Action][] = [
@@ -86,7 +91,7 @@ async function fill(dir: string, events: number): Promise<string> {
       ["lead", merged(card, n)],
       ["lead", { type: "cleaned", card, workspace: card }],
     ];
-    for (const [by, action] of life.slice(0, events - state.events.length)) await board.record(by, action);
+    for (const [by, action] of life.slice(0, events - state.version)) await board.record(by, action);
   }
   return dir;
 }

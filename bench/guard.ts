@@ -17,7 +17,9 @@ export async function run(): Promise<void> {
     writeFileSync(join(dir, "state/started/old"), new Date(0).toISOString());
     const call = { tool_name: "Write", tool_input: { file_path: "notes/handover.md", content: "x".repeat(10_000) } };
     const input = JSON.stringify({ session_id: "old", cwd: dir, hook_event_name: "PreToolUse", ...call });
-    const node = (args: string[], input?: string) => execFileSync(process.execPath, args, { input, encoding: "utf8" });
+    // Extra certificates make every Node start about three times as slow, which would flatter the ratio.
+    const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+    const node = (args: string[], input?: string) => String(execFileSync(process.execPath, args, { env, input }));
     const guard = () => node([cli, "guard", "--state", join(dir, "state"), "--notes", join(dir, "notes")], input);
     writeFileSync(join(dir, "empty.cjs"), "");
     const bare = () => node([join(dir, "empty.cjs")]);

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createTask, type RepositorySettings } from "everyline";
-import { type BoardStore, checkOutCard, openBoard, type Seat } from "everyline/crew";
+import { type BoardStore, openBoard } from "everyline/crew";
 import { backlog, cardFor, filesFor } from "./backlog.ts";
 
 const HOUR = 3_600_000;
@@ -47,9 +47,8 @@ export async function evening(
   store: BoardStore,
   repositories: RepositorySettings[],
   { clone, origin }: ReturnType<typeof createRepository>,
-  adapters: Pick<Seat, "host" | "git" | "shell">,
 ): Promise<void> {
-  const anHourAgo = { now: () => Date.now() - HOUR, sleep: untilAborted };
+  const anHourAgo = { now: () => Date.now() - HOUR, sleep: async () => {} };
   const board = openBoard(store, { clock: anHourAgo });
   const settings = { repositories, delivery: "merge", silence: HOUR / 2, ageLimit: 8 * HOUR, maxAttempts: 3 } as const;
   await board.record("person", { type: "configured", settings });
@@ -74,12 +73,5 @@ export async function evening(
   const work = { repository: "acme/tools", branch: "main", workBranch, commit: forged, tree, base, proof };
   await board.record("hasty", { type: "handed-in", card: "clamp", work: [work], unchanged: [] });
   await board.record("hasty", { type: "left" });
-
-  // "laptop" gets halfway, and is never heard from again.
-  const checkout = await checkOutCard({ ...adapters, board, name: "laptop" }, "unique");
-  if (checkout.status === "checked-out") write(checkout.folders[0].path, { "src/unique.mjs": "export const unique =" });
-}
-
-function untilAborted(_: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => signal?.addEventListener("abort", () => resolve()));
+  // "laptop" still holds its card, and is never heard from again.
 }

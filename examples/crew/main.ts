@@ -12,12 +12,7 @@ const dir = mkdtempSync(join(tmpdir(), "everyline-crew-"));
 const repository = createRepository(dir);
 const repositories = [{ id: "acme/tools", defaultBranch: "main", checks: { verify: "node check.mjs" } }];
 const board = fileBoard({ dir: join(dir, "board") });
-const adapters = {
-  host: localHost({ dir: join(dir, "pulls"), remotes: { "acme/tools": repository.origin } }),
-  git: nativeGit({ dir: join(dir, "work") }),
-  shell: localShell(),
-};
-await evening(board, repositories, repository, adapters);
+await evening(board, repositories, repository);
 
 const agent = scriptedAgent({
   implement({ prompt, checkouts }) {
@@ -28,7 +23,9 @@ const agent = scriptedAgent({
 });
 
 const report = await runCrew({
-  ...adapters,
+  host: localHost({ dir: join(dir, "pulls"), remotes: { "acme/tools": repository.origin } }),
+  git: nativeGit({ dir: join(dir, "work") }),
+  shell: localShell(),
   agent,
   board,
   repositories,

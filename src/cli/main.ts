@@ -1,7 +1,5 @@
 #!/usr/bin/env node
-// The guard runs before every tool call of an agent, so all else is loaded only when asked for.
-import { messageOf } from "../errors.ts";
-import { runGuard } from "./guard/main.ts";
+// Agents run these commands all night, the guard before every tool call, so each loads only what it needs.
 
 const HELP = `Usage: everyline <command> [options]
 
@@ -16,9 +14,9 @@ Options:
 async function main([command, ...args]: string[]): Promise<number> {
   switch (command) {
     case "guard":
-      return runGuard(args);
+      return (await import("./guard/main.ts")).runGuard(args);
     case "board":
-      return (await import("./board/main.ts")).runBoard(args);
+      return (await import("./board/start.ts")).startBoard(args);
     case "-v":
     case "--version": {
       const { createRequire } = await import("node:module");
@@ -39,6 +37,6 @@ async function main([command, ...args]: string[]): Promise<number> {
 }
 
 process.exitCode = await main(process.argv.slice(2)).catch((error) => {
-  console.error(messageOf(error));
+  console.error(error.message);
   return 1;
 });

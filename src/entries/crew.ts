@@ -12,11 +12,9 @@ export type {
   Role,
   Work,
 } from "../crew/board/events.ts";
-export { LIMITS as boardLimits } from "../crew/board/limits.ts";
 export { type Board, type Decide, openBoard } from "../crew/board/open-board.ts";
 export { type Refusal, type Rule, ruleOf } from "../crew/board/refusal.ts";
 export { replay } from "../crew/board/replay.ts";
-export { ageWarning, coordinatorOf } from "../crew/board/ring.ts";
 export { refusalOf } from "../crew/board/rules.ts";
 export type { BoardState, Card, CardState, CardWork, CardWorkspace, Member } from "../crew/board/state.ts";
 export { type BoardStore, memoryBoard } from "../crew/board/store.ts";
@@ -32,10 +30,3 @@ export {
   morningReport,
   renderMorningReport,
 } from "../crew/views/morning-report.ts";
-export { keepWatch, type WaitOptions, waitForDuty, whileWatching } from "../crew/watchdog.ts";
-export { type CheckoutResult, checkOutCard } from "../crew/work/check-out.ts";
-export { type CleanupItem, cleanUp } from "../crew/work/clean-up.ts";
-export { handInCard } from "../crew/work/hand-in.ts";
-export { type MergeResult, mergeCard } from "../crew/work/merge.ts";
-export type { Seat } from "../crew/work/step.ts";
-export { type VerifyResult, verifyCard } from "../crew/work/verify.ts";

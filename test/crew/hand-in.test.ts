@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { checkOutCard, keepWatch } from "everyline/crew";
 import { expect, test } from "vitest";
+import { keepWatch } from "../../src/crew/watchdog.ts";
+import { checkOutCard } from "../../src/crew/work/check-out.ts";
 import { writeFiles } from "../support/repository.ts";
 import { BASE, crewAtWork, feature, read, VERIFY } from "./project.ts";
 import { added, claimed, HOUR, handedIn, token } from "./support.ts";
@@ -9,7 +10,7 @@ import { added, claimed, HOUR, handedIn, token } from "./support.ts";
 const branch = "everyline/a/main";
 
 test("work that fails a gate is refused with the cause, and never reaches the remote or the board", async () => {
-  const { start, handIn, origin, card, state } = await crewAtWork();
+  const { start, handIn, origin, card, store } = await crewAtWork();
   const [path] = await start("a", {});
   const refusal = (files: Record<string, string>) => {
     writeFiles(path, files);
@@ -20,7 +21,7 @@ test("work that fails a gate is refused with the cause, and never reaches the re
   expect(await refusal({ "test/a.sh": "echo wrong answer; false\n" })).toMatch(/verify-failed[^$]*\$.*\nwrong answer/);
   expect(await refusal({ ...feature("a"), a: token })).toMatch(/secret-found/);
   expect([origin.branches(), card("a")?.state]).toEqual([["main"], "claimed"]);
-  expect(JSON.stringify(state.events)).not.toContain(token);
+  expect(JSON.stringify(await store.read())).not.toContain(token);
 
   writeFiles(path, feature("a"));
   const proof = { command: VERIFY, result: "passed", controlBreak: { command: VERIFY, result: "failed" } };

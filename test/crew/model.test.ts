@@ -1,6 +1,7 @@
-import { type Action, coordinatorOf, dutyOf, memoryBoard, replay } from "everyline/crew";
+import { type Action, dutyOf, memoryBoard, replay } from "everyline/crew";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { coordinatorOf } from "../../src/crew/board/ring.ts";
 import { accepted, added, claimed, crewBoard, handedIn, MINUTE, merged, verifying, work } from "./support.ts";
 
 const names = ["lead", "w1", "w2", "obs", "extra"];
@@ -128,13 +129,13 @@ test("the rules hold over random histories, a duty is never refused, and the log
           merge: merged(held.id, n),
         }[duty?.type as "claim"];
       const action = owed ?? (kinds(card, other, member, commit)[kind] as Action);
-      const [coordinator, length] = [coordinatorOf(state), state.events.length];
+      const [coordinator, length] = [coordinatorOf(state), state.version];
 
       const outcome = await attempt(by, action);
       seen.add(outcome === "allowed" ? action.type : outcome);
       if (owed) expect(outcome).toBe("allowed");
       if (outcome === "allowed") allow(by, action, now, coordinator);
-      else expect(state.events).toHaveLength(length);
+      else expect(await store.read(length)).toEqual([]);
       expect(heard.has(coordinatorOf(state) as string)).toBe(heard.size > 0);
     }
     for (const [id, { owner }] of cards) expect(state.cards.get(id)?.owner).toBe(owner);

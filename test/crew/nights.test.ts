@@ -1,13 +1,6 @@
-import {
-  type Action,
-  decideToolUse,
-  morningReport,
-  renderMorningReport,
-  type ToolKind,
-  waitForDuty,
-  whileWatching,
-} from "everyline/crew";
+import { type Action, decideToolUse, morningReport, renderMorningReport, type ToolKind } from "everyline/crew";
 import { expect, test } from "vitest";
+import { waitForDuty, whileWatching } from "../../src/crew/watchdog.ts";
 import { accepted, added, claimed, crewBoard, HOUR, handedIn, MINUTE, merged, verifying } from "./support.ts";
 
 const crew = ["lead", "w1", "w2", "obs"];
@@ -15,7 +8,7 @@ const minutes = { work: 75, verify: 10, merge: 20 };
 
 /** Four agents that start together and do as they are told. Every step is a tool call that the guard decides on. */
 async function night({ cards, flagged, unclear = [] }: { cards: number; flagged: boolean; unclear?: string[] }) {
-  const { board, state, clock, attempt } = await crewBoard();
+  const { store, board, state, clock, attempt } = await crewBoard();
   for (let n = 2; n <= cards; n++) await attempt("lead", added(`card-${n}`));
   const started = clock.now();
   const messages = new Set<string | undefined>();
@@ -58,7 +51,7 @@ async function night({ cards, flagged, unclear = [] }: { cards: number; flagged:
     report,
     inState,
     messages: [...messages].join("\n"),
-    lastEvent: Date.parse(state.events.at(-1)?.at ?? "") - started,
+    lastEvent: Date.parse((await store.read()).at(-1)?.at ?? "") - started,
   };
 }
 

@@ -1,7 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { checkOutCard, handInCard, memoryBoard, mergeCard, openBoard, type Seat, verifyCard } from "everyline/crew";
+import { memoryBoard, openBoard } from "everyline/crew";
 import { localHost, localShell, nativeGit } from "everyline/node";
+import { checkOutCard } from "../../src/crew/work/check-out.ts";
+import { handInCard } from "../../src/crew/work/hand-in.ts";
+import { mergeCard } from "../../src/crew/work/merge.ts";
+import type { Seat } from "../../src/crew/work/step.ts";
+import { verifyCard } from "../../src/crew/work/verify.ts";
 import { type Files, tempDir, tempRepository, writeFiles } from "../support/repository.ts";
 import { added, line, settings, simulatedClock } from "./support.ts";
 
@@ -33,7 +38,8 @@ export function project(lines: Record<string, Files> = { main: BASE }) {
 export async function crewAtWork(lines?: Record<string, Files>) {
   const made = project(lines);
   const clock = simulatedClock();
-  const board = openBoard(memoryBoard(), { clock });
+  const store = memoryBoard();
+  const board = openBoard(store, { clock });
   await board.record("lead", { type: "configured", settings: { ...settings, repositories: made.repositories } });
   const roles = { lead: "coordinator", w1: "worker", obs: "observer" } as const;
   for (const [name, role] of Object.entries(roles)) await board.record(name, { type: "joined", role });
@@ -52,6 +58,7 @@ export async function crewAtWork(lines?: Record<string, Files>) {
 
   return {
     ...made,
+    store,
     board,
     state,
     clock,

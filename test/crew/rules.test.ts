@@ -1,5 +1,7 @@
-import { type Action, boardLimits, coordinatorOf, memoryBoard, openBoard, refusalOf, replay } from "everyline/crew";
+import { type Action, memoryBoard, openBoard, refusalOf, replay } from "everyline/crew";
 import { describe, expect, test } from "vitest";
+import { LIMITS } from "../../src/crew/board/limits.ts";
+import { coordinatorOf } from "../../src/crew/board/ring.ts";
 import {
   accepted,
   added,
@@ -211,13 +213,13 @@ describe("what goes on the board", () => {
   test("text may be as long as its limit, and no longer", async () => {
     const { attempt } = await crewBoard();
     const sized = (extra: number): Action[] => [
-      { type: "noted", text: "x".repeat(boardLimits.text + extra) },
-      added("t", [], { title: "x".repeat(boardLimits.title + extra) }),
-      added("s", [], { spec: "x".repeat(boardLimits.spec + extra) }),
+      { type: "noted", text: "x".repeat(LIMITS.text + extra) },
+      added("t", [], { title: "x".repeat(LIMITS.title + extra) }),
+      added("s", [], { spec: "x".repeat(LIMITS.spec + extra) }),
     ];
     for (const action of sized(1)) expect(await attempt("w1", action)).toBe("size-limit");
     for (const action of sized(0)) expect(await attempt("w1", action)).toBe("allowed");
-    expect(await attempt("w1", added("r", [], { reproduce: "x".repeat(boardLimits.event) }))).toBe("size-limit");
+    expect(await attempt("w1", added("r", [], { reproduce: "x".repeat(LIMITS.event) }))).toBe("size-limit");
     expect(await attempt("../w1", { type: "joined", role: "worker" })).toBe("well-formed");
   });
 

@@ -103,6 +103,7 @@ export async function crewBoard(members = everyone, store: BoardStore = memoryBo
   await board.record("person", added("a"));
   const state = await board.read();
   return {
+    store,
     board,
     state,
     clock,

@@ -1,5 +1,7 @@
-import { ageWarning, boardTable, coordinatorOf, dutyOf, keepWatch, waitForDuty, whileWatching } from "everyline/crew";
+import { boardTable, dutyOf } from "everyline/crew";
 import { expect, test } from "vitest";
+import { ageWarning, coordinatorOf } from "../../src/crew/board/ring.ts";
+import { keepWatch, waitForDuty, whileWatching } from "../../src/crew/watchdog.ts";
 import { added, claimed, crewBoard, HOUR, handedIn, MINUTE } from "./support.ts";
 
 test("each member watches the next, and the ring closes over those who leave", async () => {
@@ -77,6 +79,21 @@ test("members are sent home only when no card can move", async () => {
   expect(dutyOf(state, "w2")).toBeUndefined();
   await attempt("w1", { type: "parked", card: "a", reason: "It needs a person." });
   expect(dutyOf(state, "w2")).toEqual({ type: "leave" });
+});
+
+test("a card that came back is not offered to the only member who could still verify it", async () => {
+  const { state, attempt, bring } = await crewBoard({ w2: "worker", w1: "observer" });
+  await bring("handed-in");
+  await attempt("w2", { type: "returned", card: "a", reason: "Wrong name." });
+  expect([dutyOf(state, "w2"), dutyOf(state, "w1")]).toEqual([undefined, { type: "claim", card: "a" }]);
+});
+
+test("the table says so when nobody present may verify a card", async () => {
+  const { state, attempt, bring } = await crewBoard({ w1: "worker" });
+  await bring("handed-in");
+  expect(boardTable(state).cards[0]?.reason).toMatch(/no hand in it/);
+  await attempt("obs", { type: "joined", role: "observer" });
+  expect(boardTable(state).cards[0]?.reason).toBeNull();
 });
 
 test("joining warns, and no more, when sessions would reach the age limit together", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execaNode } from "execa";
@@ -12,8 +12,9 @@ const cli = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 async function newBoard(...init: string[]) {
   const [cwd, origin] = [tempDir(), tempRepository({ main: BASE })];
   const dir = join(cwd, "a board");
+  const env = { FLAVOUR: "mint", XDG_CACHE_HOME: join(cwd, "cache") };
   const as = (name: string, ...args: string[]) =>
-    execaNode(cli, ["board", "--dir", dir, "--as", name, ...args], { cwd, reject: false, env: { FLAVOUR: "mint" } });
+    execaNode(cli, ["board", "--dir", dir, "--as", name, ...args], { cwd, reject: false, env });
   const json = async (name: string, ...args: string[]) => JSON.parse((await as(name, ...args, "--json")).stdout);
   await as("lead", "init", "--repository", origin.path, "--base", "main", "--verify", VERIFY, ...init);
   await as("lead", "add", "--id", "a", "--title", "Add \u001b[31ma", "--spec", "- Add the file.");
@@ -82,6 +83,43 @@ test("run keeps a member heard for as long as its command takes, and passes the 
   const { as, dir } = await newBoard("--silence", "1s");
   const untilPulses = `until [ "$(cat '${dir}'/events/* | grep -c pulse)" -ge 3 ]; do sleep 0.1; done; exit 7`;
   expect((await as("w1", "run", "--", "sh", "-c", untilPulses)).exitCode).toBe(7);
+});
+
+test("prose may start with a dash, as a list does", async () => {
+  const { as, json } = await newBoard();
+  await as("w1", "note", "- The parser is done.");
+  await as("w1", "assume", "a", "--force is out of scope.");
+  await as("w1", "park", "a", "- It needs a person.");
+  expect((await json("w1", "journal")).journal).toMatchObject([{ text: "- The parser is done." }]);
+  expect(await json("w1", "report")).toMatchObject({
+    assumptions: [{ text: "--force is out of scope." }],
+    cards: [{ reason: "- It needs a person." }],
+  });
+});
+
+test("a merge or a verification that cannot be made says how to get past the card", async () => {
+  const { as, json, origin } = await newBoard();
+  await as("w1", "claim", "a");
+  writeFiles((await json("w1", "checkout", "a")).path, feature("a"));
+  await as("w1", "hand-in", "a");
+  await as("obs", "join", "--role", "observer");
+  renameSync(origin.path, `${origin.path}-away`);
+  expect((await as("obs", "verify", "a")).stderr).toMatch(/keeps failing.* verify a --reject REASON$/);
+  renameSync(`${origin.path}-away`, origin.path);
+  await as("obs", "verify", "a");
+  origin.git("config", "receive.hideRefs", "refs/heads/main");
+  const { error } = await json("w1", "merge", "a");
+  expect(error).toMatchObject({ code: "merge-refused", message: expect.stringMatching(/ park a REASON$/) });
+});
+
+test("compiled code is kept between runs, and made again when it is damaged", async () => {
+  const { as, cwd } = await newBoard();
+  const { stdout } = await as("w1", "show");
+  const file = join(cwd, "cache/everyline/board-show");
+  const damaged = readFileSync(file).fill(7, 1000, 50_000);
+  writeFileSync(file, damaged);
+  expect(await as("w1", "show")).toMatchObject({ stdout, exitCode: 0 });
+  expect(readFileSync(file).equals(damaged)).toBe(false);
 });
 
 test("bad input is refused with its cause, and leaves the board as it was", async () => {

@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { checkOutCard, cleanUp, handInCard, morningReport } from "everyline/crew";
+import { morningReport } from "everyline/crew";
 import { expect, test } from "vitest";
+import { checkOutCard } from "../../src/crew/work/check-out.ts";
+import { cleanUp } from "../../src/crew/work/clean-up.ts";
+import { handInCard } from "../../src/crew/work/hand-in.ts";
 import { BASE, crewAtWork, feature, read } from "../crew/project.ts";
 import { line, token } from "../crew/support.ts";
 import { git, writeFiles } from "../support/repository.ts";
@@ -68,7 +71,7 @@ test("the coordinator's amendment is verified afresh, and merged with the worker
 });
 
 test("a base that moves during the merge is checked again, and what lands is the tree that passed", async () => {
-  const { adapters, verified, merge, origin, files, state } = await crewAtWork();
+  const { adapters, verified, merge, origin, files, store } = await crewAtWork();
   await verified("a");
   let pushes = 0;
   const mergePullRequest = (...call: MergeCall) => {
@@ -77,7 +80,7 @@ test("a base that moves during the merge is checked again, and what lands is the
   };
   expect(await merge("a", { host: { ...adapters.host, mergePullRequest } })).toEqual({ status: "merged" });
   expect(files()).toEqual(expect.arrayContaining(["a", "theirs"]));
-  expect(state.events.find(({ type }) => type === "staged")).toMatchObject({
+  expect((await store.read()).find(({ type }) => type === "staged")).toMatchObject({
     work: { tree: origin.git("rev-parse", "main^{tree}"), proof: { result: "passed" } },
   });
 });
@@ -127,4 +130,14 @@ test("cleanup removes what is merged, never unmerged or uncommitted work, and a 
   expect(await cleanUp(seat("lead"))).toEqual(planned);
   expect([clean, join(edited, "thought.txt"), join(unmerged, "c")].map(existsSync)).toEqual([false, true, true]);
   expect(origin.branches()).toEqual(["everyline/b/main", "main"]);
+});
+
+test("cleanup leaves alone the workspace of a verification that is running", async () => {
+  const { adapters, start, handIn, verify, seat, card } = await crewAtWork();
+  await start("a");
+  await handIn("a");
+  const run = (...call: Parameters<typeof adapters.shell.run>) =>
+    cleanUp(seat("lead")).then(() => adapters.shell.run(...call));
+  expect(await verify("a", { shell: { run } })).toMatchObject({ status: "verified" });
+  expect(card("a")?.scratch).toEqual([]);
 });

@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { openBoard, replay } from "everyline/crew";
@@ -71,7 +73,14 @@ test("eight processes race for cards, half are killed as they write, and nothing
 
 test("a host that is killed at each step resumes from the board, and each card is merged once", async () => {
   const [dir, origin] = [tempDir(), tempRepository({ main: BASE })];
-  const deaths = ["after checked-out", "before handed-in", "before accepted", "before staged", "before merged"];
+  const deaths = [
+    "before checked-out",
+    "after checked-out",
+    "before handed-in",
+    "before accepted",
+    "before staged",
+    "before merged",
+  ];
   for (const death of deaths) {
     const { signal, stderr } = await start("host", dir, origin.path, ...death.split(" "));
     expect([death, stderr, signal]).toEqual([death, "", "SIGKILL"]);
@@ -82,6 +91,10 @@ test("a host that is killed at each step resumes from the board, and each card i
   expect(stderr).toBe("");
   expect(JSON.parse(stdout)).toMatchObject({ present: [], cards: [{ state: "merged" }, { state: "merged" }] });
   expect(origin.git("log", "--grep=Everyline-Task", "--format=%s", "main").split("\n")).toHaveLength(2);
+  // All that is left is agents' work that was never handed in.
+  const { cards } = replay(await fileBoard({ dir: join(dir, "board") }).read());
+  const kept = [...cards.values()].flatMap(({ workspaces }) => workspaces.map(({ name }) => name));
+  expect(readdirSync(join(dir, "work")).toSorted()).toEqual(kept.toSorted());
 });
 
 test("the demo merges all but the parked card, and reports the false hand-in and the member that died", async () => {

@@ -1,12 +1,26 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { crc32 } from "node:zlib";
 import type { BoardEvent } from "../../crew/board/events.ts";
 import type { BoardStore } from "../../crew/board/store.ts";
-import { damaged, publishLogFile, readLogFile } from "./log-file.ts";
+import { checkedJson, damaged, publishLogFile, readLogFile } from "./log-file.ts";
 
 /** Events are packed by this many, since opening a file for each would be most of a command's time. It is the format's. */
 const BLOCK = 200;
 const LOG_FILE = /^(?:\d{8}-)?(\d{8})\.json$/;
+
+const digits = (number: number) => String(number).padStart(8, "0");
+const blockOf = (number: number) => number - ((number - 1) % BLOCK);
+const packName = (first: number) => `${digits(first)}-${digits(first + BLOCK - 1)}.json`;
+
+/** Checks the packs that the log starts with, without parsing them. Gives their events' number, and a sum of it all. */
+export function checkPacks(dir: string, seed: number): { events: number; sum: number } {
+  for (let events = 0, sum = seed; ; events += BLOCK) {
+    const json = checkedJson(resolve(dir, "events", packName(events + 1)), events + 1);
+    if (!json) return { events, sum };
+    sum = crc32(json, sum);
+  }
+}
 
 /**
  * A board in a folder on a local disk, which any number of processes may share. A writer wins an event's number by
@@ -17,10 +31,8 @@ const LOG_FILE = /^(?:\d{8}-)?(\d{8})\.json$/;
  */
 export function fileBoard({ dir }: { dir: string }): BoardStore {
   const folder = resolve(dir, "events");
-  const digits = (number: number) => String(number).padStart(8, "0");
-  const blockOf = (number: number) => number - ((number - 1) % BLOCK);
   const loose = (number: number) => join(folder, `${digits(number)}.json`);
-  const pack = (first: number) => join(folder, `${digits(first)}-${digits(first + BLOCK - 1)}.json`);
+  const pack = (first: number) => join(folder, packName(first));
 
   /** The events from this number to the end of its block, or of the log. */
   function readBlock(from: number): BoardEvent[] {
@@ -52,7 +64,7 @@ export function fileBoard({ dir }: { dir: string }): BoardStore {
   return {
     async read(after = 0) {
       // Only a listing shows a gap. It comes first, since it may miss a file that is linked while it runs.
-      const last = after === 0 ? lastNumber() : after;
+      const last = lastNumber();
       const found: BoardEvent[] = [];
       for (let next = after + 1; ; ) {
         const events = readBlock(next);

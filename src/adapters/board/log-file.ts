@@ -13,6 +13,12 @@ const HEADER_LENGTH = header("", 0).length;
 
 /** The events in one of the log's files, or undefined if it is not there. */
 export function readLogFile(file: string, first: number): BoardEvent[] | undefined {
+  const json = checkedJson(file, first);
+  return json && JSON.parse(json.toString());
+}
+
+/** The same events, not yet parsed. */
+export function checkedJson(file: string, first: number): Buffer | undefined {
   let bytes: Buffer;
   try {
     bytes = readFileSync(file);
@@ -24,7 +30,7 @@ export function readLogFile(file: string, first: number): BoardEvent[] | undefin
   const json = bytes.subarray(HEADER_LENGTH, end);
   const frame = bytes.toString("utf8", 0, HEADER_LENGTH) + bytes.toString("utf8", end).trimEnd();
   if (json.length === 0 || frame !== `${header(json, first)}}`) throw damaged(file, "is not as it was written");
-  return JSON.parse(json.toString());
+  return json;
 }
 
 /** Makes the file appear whole and durably, by hard-linking a synced draft. False if the name is taken. */

@@ -1,4 +1,4 @@
-import { readyCards } from "../../crew/board/duty.ts";
+import { offeredTo } from "../../crew/board/duty.ts";
 import { refusalError, refuse } from "../../crew/board/refusal.ts";
 import { cardOf } from "../../crew/board/state.ts";
 import { cardRow } from "../../crew/views/cards.ts";
@@ -78,9 +78,10 @@ async function claim(context: Context, wanted: string | undefined): Promise<Repl
   const { board, name, command } = context;
   let card = "";
   await board.record(name, (state) => {
-    card = wanted ?? readyCards(state)[0]?.id ?? "";
-    if (wanted === undefined && !card)
-      throw refusalError(refuse("card-state", `No card is ready. Run: ${command} wait`));
+    card = wanted ?? offeredTo(state, name)?.id ?? "";
+    if (!card && state.members.get(name)?.status === "present") {
+      throw refusalError(refuse("card-state", `No card is ready for you. Run: ${command} wait`));
+    }
     // A claim whose answer was lost may be repeated.
     const held = state.cards.get(card)?.state === "claimed" && state.cards.get(card)?.owner === name;
     return held ? { type: "pulse" } : { type: "claimed", card };

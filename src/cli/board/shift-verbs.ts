@@ -3,7 +3,6 @@ import { dutyOf } from "../../crew/board/duty.ts";
 import type { Role } from "../../crew/board/events.ts";
 import { ageWarning, coordinatorOf, ring, watchedBy } from "../../crew/board/ring.ts";
 import { DEFAULTS } from "../../crew/board/state.ts";
-import { journalOf } from "../../crew/views/history.ts";
 import { waitForDuty } from "../../crew/watchdog.ts";
 import { EverylineError } from "../../errors.ts";
 import {
@@ -77,7 +76,7 @@ async function join(context: Context, options: { role: Role; session?: string; s
   if (session) setCrewFlag(session.state, session.id, { board: dir, member: name });
 
   const [coordinator, warning, duty] = [coordinatorOf(state), ageWarning(state, name), dutyOf(state, name)];
-  const lastNote = journalOf(state, name).at(-1)?.text;
+  const lastNote = state.members.get(name)?.lastNote;
   const lines = [
     `${name} has joined as ${options.role}. ${coordinator} coordinates.`,
     warning && `Warning: ${warning}`,

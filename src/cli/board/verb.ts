@@ -2,10 +2,12 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { Action } from "../../crew/board/events.ts";
 import type { Board } from "../../crew/board/open-board.ts";
 import type { BoardState } from "../../crew/board/state.ts";
+import type { BoardStore } from "../../crew/board/store.ts";
 
 export interface Context {
   dir: string;
   name: string;
+  store: BoardStore;
   board: Board;
   /** The board as the command found it. Writes update it. */
   state: BoardState;

@@ -14,9 +14,9 @@ export function viewVerbs(define: Define): void {
     return { json: table, text: () => renderTable(table) };
   });
 
-  define("history <card>", "a card's specification, and all that happened to it", "board", ({ state }, id: string) => {
+  define("history <card>", "a card's specification and history", "board", async ({ state, store }, id: string) => {
     const card = cardOf(state, id);
-    const history = cardHistory(state, id);
+    const history = cardHistory(await store.read(), id);
     const branches = card.work.map(({ workBranch, commit }) => `Work branch: ${workBranch} at ${commit}`);
     return {
       json: { ...cardRow(state, card), task: card.task, work: card.work, history },
@@ -26,10 +26,11 @@ export function viewVerbs(define: Define): void {
     };
   });
 
-  define("journal [member]", "a member's journal; your own by default", "board", ({ state, name }, other?: string) => {
+  define("journal [member]", "a journal; your own by default", "board", async (context, other?: string) => {
+    const { state, store, name } = context;
     const member = other ?? name;
     if (!state.members.has(member)) throw refusalError(refuse("members-only", `${member} has never joined.`));
-    const journal = journalOf(state, member);
+    const journal = journalOf(await store.read(), member);
     const text = journal.map(({ at, text }) => `${at}  ${text.replace(/\r\n?|\n/g, "\n    ")}`).join("\n");
     return { json: { member, journal }, text: text || "There are no entries." };
   });

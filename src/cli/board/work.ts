@@ -3,6 +3,7 @@ import { execa } from "execa";
 import { nativeGit } from "../../adapters/git/native/native-git.ts";
 import { localHost } from "../../adapters/hosts/local/local-host.ts";
 import { localShell } from "../../adapters/shell/local-shell.ts";
+import { ruleOf } from "../../crew/board/refusal.ts";
 import { cardOf } from "../../crew/board/state.ts";
 import { whileWatching } from "../../crew/watchdog.ts";
 import { checkOutCard } from "../../crew/work/check-out.ts";
@@ -72,14 +73,24 @@ export async function handIn(context: Context, id: string, summary?: string): Pr
 }
 
 export async function verify(context: Context, card: string, reason?: string): Promise<Reply> {
-  if (reason === undefined) return outcome(card, await verifyCard(seatOf(context), card));
+  const wayOut = `${context.command} verify ${card} --reject REASON`;
+  if (reason === undefined) return outcome(card, await verifyCard(seatOf(context), card).catch(advise(wayOut)));
   await context.record({ type: "verifying", card });
   await context.record({ type: "rejected", card, reason });
   return outcome(card, { status: "rejected", reason });
 }
 
 export async function merge(context: Context, card: string): Promise<Reply> {
-  return outcome(card, await mergeCard(seatOf(context), card));
+  const wayOut = `${context.command} park ${card} REASON`;
+  return outcome(card, await mergeCard(seatOf(context), card).catch(advise(wayOut)));
+}
+
+/** `wait` hands out the same duty until it is done, so a failure that lasts would hold up every other card. */
+function advise(wayOut: string) {
+  return (error: unknown): never => {
+    if (!(error instanceof EverylineError) || ruleOf(error)) throw error;
+    throw new EverylineError(error.code, `${error.message}\nIf it keeps failing, run: ${wayOut}`);
+  };
 }
 
 function outcome(card: string, result: { status: string; reason?: string }): Reply {

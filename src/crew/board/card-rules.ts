@@ -52,12 +52,13 @@ export function cardRefusal(board: BoardState, card: Card, event: Extract<BoardE
     case "published":
       return deliver(board, card, by, event);
     case "cleaned":
-      return inState(card, "merged");
+      return card.scratch.includes(event.workspace) ? undefined : inState(card, "merged");
     case "spent":
       return event.amount >= 0 && event.amount < Infinity
         ? undefined
         : refuse("well-formed", "A cost is zero or more.");
     case "assumed":
+    case "reserved":
       return undefined;
     default:
       return refuse("well-formed", "The board knows no such action.");

@@ -20,8 +20,12 @@ export interface Board {
   check(by: string, action: Action): Promise<void>;
 }
 
-export function openBoard(store: BoardStore, { clock = systemClock }: { clock?: Clock } = {}): Board {
-  const state = emptyBoard();
+export function openBoard(store: BoardStore, { clock }: { clock?: Clock } = {}): Board {
+  return resumeBoard(store, emptyBoard(), clock);
+}
+
+/** Reads on from `state`, which is what the store's first events add up to. */
+export function resumeBoard(store: BoardStore, state: BoardState, clock = systemClock): Board {
   /** The joins made through this object. Whoever joins under the same name later takes the name over. */
   const seats = new Map<string, number>();
   let queue: Promise<unknown> = Promise.resolve();
@@ -34,7 +38,7 @@ export function openBoard(store: BoardStore, { clock = systemClock }: { clock?: 
   }
 
   async function catchUp() {
-    for (const event of await store.read(state.events.length)) apply(state, event);
+    for (const event of await store.read(state.version)) apply(state, event);
     return state;
   }
 
@@ -52,9 +56,9 @@ export function openBoard(store: BoardStore, { clock = systemClock }: { clock?: 
       if (!action) return undefined;
       const event = allowed(by, action);
       await refuseSecrets(typedText(action));
-      if ((await store.append(state.events.length, event)) === "outrun") continue;
+      if ((await store.append(state.version, event)) === "outrun") continue;
       apply(state, event);
-      if (event.type === "joined") seats.set(by, state.events.length);
+      if (event.type === "joined") seats.set(by, state.version);
       return event;
     }
   }

@@ -14,16 +14,25 @@ export function apply(board: BoardState, event: BoardEvent): void {
   if (event.formatVersion !== 1) throw unreadable(board, `has format ${event.formatVersion}`);
   const member = board.members.get(event.by);
   if (member?.status === "present") member.heard = event.at;
+  if (member && event.type === "noted") member.lastNote = event.text;
 
   if ("card" in event) {
     const card = board.cards.get(event.card);
     if (!card) {
-      throw new EverylineError("board-damaged", `Event ${board.events.length + 1} names a card that was never added.`);
+      throw new EverylineError("board-damaged", `Event ${board.version + 1} names a card that was never added.`);
     }
     if (event.type === "spent") board.spent.set(event.currency, (board.spent.get(event.currency) ?? 0) + event.amount);
     else if (event.type !== "assumed") board.cards.set(card.id, { ...card, ...cardChange(board, card, event) });
   } else applyToCrew(board, event);
-  board.events.push(event);
+  if (isNotable(event)) board.notable.push(event);
+  board.version++;
+}
+
+function isNotable(event: BoardEvent): boolean {
+  if (event.type === "released") return !!event.failed;
+  if (event.type === "left") return !!event.abandon;
+  if (event.type === "merged") return !!event.warning;
+  return ["assumed", "rejected", "returned", "evicted"].includes(event.type);
 }
 
 function applyToCrew(board: BoardState, event: Exclude<BoardEvent, { card: string }>): void {
@@ -45,7 +54,7 @@ function applyToCrew(board: BoardState, event: Exclude<BoardEvent, { card: strin
       break;
     case "added": {
       const { task, after, waiver } = event;
-      const fresh = { authors: [], failures: 0, workspaces: [], work: [], unchanged: [] };
+      const fresh = { authors: [], failures: 0, workspaces: [], scratch: [], work: [], unchanged: [] };
       board.cards.set(task.id, { id: task.id, task, after, waiver, state: "open", ...fresh });
       break;
     }
@@ -64,9 +73,10 @@ function join(board: BoardState, { by, at, role, session }: EventOf<"joined">): 
     name: by,
     role,
     status: "present",
-    seat: board.events.length + 1,
+    seat: board.version + 1,
     started: Date.parse(session?.started ?? at),
     heard: at,
+    lastNote: before?.lastNote,
     sessions: session ? [...sessions, session] : sessions,
   });
 }
@@ -94,9 +104,12 @@ function cardChange(board: BoardState, card: Card, event: Extract<BoardEvent, { 
       return { after: [...new Set([...card.after, event.after])] };
     case "claimed":
       return { state: "claimed", owner: event.by };
+    case "reserved":
+      return { scratch: [...card.scratch, event.workspace] };
     case "checked-out": {
       const workspace = { name: event.workspace, member: event.by, folders: event.folders };
-      return { workspace: workspace.name, workspaces: [...card.workspaces, workspace] };
+      const scratch = card.scratch.filter((name) => name !== event.workspace);
+      return { workspace: workspace.name, workspaces: [...card.workspaces, workspace], scratch };
     }
     case "released":
       return card.state === "verifying" ? UNVERIFIED : free(board, card, event.reason, event.failed);
@@ -134,13 +147,17 @@ function cardChange(board: BoardState, card: Card, event: Extract<BoardEvent, { 
       return { work: card.work.map((work) => (sameLine(work, event.work) ? { ...work, ...event.work } : work)) };
     case "published":
     case "merged": {
-      const delivered = { url: event.url, merged: event.type === "merged" };
+      // The gates' output is most of a card's size, and after the merge only the log need keep it.
+      const delivered = { url: event.url, ...(event.type === "merged" && { merged: true, gates: undefined }) };
       const work = card.work.map((line) => (sameLine(line, event) ? { ...line, ...delivered } : line));
       if (work.every(({ merged }) => merged)) return { work, state: "merged" };
       return { work, state: work.every(({ url }) => url) ? "published" : card.state };
     }
     case "cleaned":
-      return { workspaces: card.workspaces.filter(({ name }) => name !== event.workspace) };
+      return {
+        workspaces: card.workspaces.filter(({ name }) => name !== event.workspace),
+        scratch: card.scratch.filter((name) => name !== event.workspace),
+      };
     default:
       throw unreadable(board, "is of an unknown type");
   }
@@ -164,6 +181,6 @@ function free(board: BoardState, card: Card, reason: string, failed = false): Pa
 }
 
 function unreadable(board: BoardState, why: string): EverylineError {
-  const message = `Event ${board.events.length + 1} ${why}. A later release of everyline wrote this board: upgrade.`;
+  const message = `Event ${board.version + 1} ${why}. A later release of everyline wrote this board: upgrade.`;
   return new EverylineError("unsupported-format", message);
 }

@@ -5,13 +5,16 @@ import { refusalError, refuse } from "./refusal.ts";
 
 /** What the log adds up to. A card is replaced on each change, so one that is held stays as it was. */
 export interface BoardState {
-  events: BoardEvent[];
+  /** How many events the log has. */
+  version: number;
   settings?: BoardSettings;
   cards: Map<string, Card>;
   /** Everyone who ever joined. Those who are present stand in the order of the ring. */
   members: Map<string, Member>;
   /** What agents have cost, by currency. */
   spent: Map<string, number>;
+  /** The events that the morning report lists: assumptions, setbacks and incidents. */
+  notable: BoardEvent[];
 }
 
 export type CardState = "open" | "claimed" | "handed-in" | "verifying" | "verified" | "published" | "merged" | "parked";
@@ -34,6 +37,8 @@ export interface Card {
   reason?: string;
   /** The workspaces that have not been cleaned up, oldest first. */
   workspaces: readonly CardWorkspace[];
+  /** The names of the workspaces that are in use for checks or being set up, or whose process was killed. */
+  scratch: readonly string[];
   /** The name of the workspace in which work goes on. */
   workspace?: string;
   /** The latest hand-in, and the targets that earlier ones got merged. */
@@ -69,6 +74,8 @@ export interface Member {
   started: number;
   /** The time of its last event, as written there. */
   heard: string;
+  /** The latest entry of its journal. */
+  lastNote?: string;
   /** The agent sessions that have joined under this name during its latest stay. */
   sessions: readonly AgentSessionRef[];
 }
@@ -76,7 +83,7 @@ export interface Member {
 export const DEFAULTS = { silence: 30 * 60_000, ageLimit: 8 * 3_600_000, maxAttempts: 3 } as const;
 
 export function emptyBoard(): BoardState {
-  return { events: [], cards: new Map(), members: new Map(), spent: new Map() };
+  return { version: 0, cards: new Map(), members: new Map(), spent: new Map(), notable: [] };
 }
 
 /** Throws the refusal that a write to an unknown card would get. */
@@ -89,6 +96,8 @@ export function cardOf(board: BoardState, id: string): Card {
 export function isFrozen({ state }: Card): boolean {
   return state === "handed-in" || state === "verifying" || state === "verified";
 }
+
+export const IN_FLIGHT: readonly CardState[] = ["claimed", "handed-in", "verifying", "verified"];
 
 /** The targets' commits that have yet to land. */
 export function pendingWork(card: Card): CardWork[] {

@@ -3,7 +3,7 @@ import { readyCards } from "../board/duty.ts";
 import type { Role } from "../board/events.ts";
 import { openBoard } from "../board/open-board.ts";
 import { ruleOf } from "../board/refusal.ts";
-import { type BoardState, cardsIn } from "../board/state.ts";
+import { type BoardState, cardsIn, IN_FLIGHT } from "../board/state.ts";
 import { type BoardStore, memoryBoard } from "../board/store.ts";
 import { type MorningReport, morningReport } from "../views/morning-report.ts";
 import { keepWatch } from "../watchdog.ts";
@@ -111,7 +111,7 @@ async function serve(shift: Shift, name: string, role: Role, news: () => AbortSi
 }
 
 function isOver(shift: Shift, board: BoardState): boolean {
-  const inFlight = cardsIn(board, "claimed", "handed-in", "verifying", "verified");
+  const inFlight = cardsIn(board, ...IN_FLIGHT);
   return (
     inFlight.every(({ id }) => shift.stuck.has(id)) && (overBudget(shift, board) || readyCards(board).length === 0)
   );

@@ -1,6 +1,6 @@
 import { columns, head } from "../../text/plain.ts";
 import type { Role } from "../board/events.ts";
-import { coordinatorOf, ring, watchedBy } from "../board/ring.ts";
+import { coordinatorOf, ring, verifiersOf, watchedBy } from "../board/ring.ts";
 import { type BoardState, type Card, type CardState, waitsFor } from "../board/state.ts";
 
 export interface CardRow {
@@ -11,7 +11,7 @@ export interface CardRow {
   verifier: string | null;
   /** The cards that it depends on and that are not merged yet. */
   waitsFor: string[];
-  /** Why it is parked, or how its last attempt ended. */
+  /** Why it is parked, how its last attempt ended, or that nobody may verify it. */
   reason: string | null;
   pullRequests: string[];
 }
@@ -33,6 +33,7 @@ export interface BoardTable {
 }
 
 export function cardRow(board: BoardState, card: Card): CardRow {
+  const stranded = card.state === "handed-in" && verifiersOf(board, card).length === 0;
   return {
     id: card.id,
     title: card.task.title,
@@ -40,7 +41,7 @@ export function cardRow(board: BoardState, card: Card): CardRow {
     owner: card.owner ?? null,
     verifier: card.verifier ?? null,
     waitsFor: waitsFor(board, card),
-    reason: card.reason ?? null,
+    reason: stranded ? "It needs a verifier who had no hand in it." : (card.reason ?? null),
     pullRequests: card.work.flatMap(({ url }) => url ?? []),
   };
 }

@@ -1,5 +1,4 @@
 import type { BoardEvent, Work } from "../board/events.ts";
-import type { BoardState } from "../board/state.ts";
 
 export interface Entry {
   /** An ISO time. */
@@ -9,13 +8,13 @@ export interface Entry {
 }
 
 /** All that happened to a card, oldest first. */
-export function cardHistory(board: BoardState, id: string): Entry[] {
+export function cardHistory(events: readonly BoardEvent[], id: string): Entry[] {
   let holder: string | undefined;
-  return board.events.flatMap((event) => {
+  const mayConcernIt = (event: BoardEvent) => !("card" in event) || event.card === id;
+  return events.filter(mayConcernIt).flatMap((event) => {
     const entry = (text?: string) => (text ? { at: event.at, by: event.by, text } : []);
     if (event.type === "added") return entry(event.task.id === id ? "added it" : undefined);
     if ("card" in event) {
-      if (event.card !== id) return [];
       if (event.type === "claimed" || event.type === "verifying") holder = event.by;
       else if (LETS_GO.includes(event.type)) holder = undefined;
       return entry(describe(event));
@@ -30,8 +29,8 @@ export function cardHistory(board: BoardState, id: string): Entry[] {
 const LETS_GO = ["released", "parked", "handed-in", "accepted", "rejected", "returned"];
 
 /** An entry belongs to the journal of whoever wrote it, so nobody can write in another's. */
-export function journalOf(board: BoardState, member: string): Entry[] {
-  return board.events.flatMap((event) =>
+export function journalOf(events: readonly BoardEvent[], member: string): Entry[] {
+  return events.flatMap((event) =>
     event.type === "noted" && event.by === member ? { at: event.at, by: member, text: event.text } : [],
   );
 }
@@ -65,8 +64,8 @@ function describe(event: Extract<BoardEvent, { card: string }>): string | undefi
     case "published":
     case "merged":
       return `${event.type} ${commits(event)}: ${event.url}`;
+    case "reserved":
     case "cleaned":
-      return `removed the workspace ${event.workspace}`;
     case "spent":
       return undefined;
     default:

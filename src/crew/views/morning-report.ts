@@ -27,7 +27,7 @@ export interface MorningReport {
 
 export function morningReport(board: BoardState): MorningReport {
   const entries = <T>(pick: (event: BoardEvent) => T | false | undefined) =>
-    board.events.flatMap((event) => {
+    board.notable.flatMap((event) => {
       const entry = pick(event);
       return entry ? [{ at: event.at, by: event.by, ...entry }] : [];
     });
@@ -38,7 +38,7 @@ export function morningReport(board: BoardState): MorningReport {
     assumptions: entries((event) => event.type === "assumed" && { card: event.card, text: event.text }),
     setbacks: entries(
       (event) =>
-        (event.type === "rejected" || event.type === "returned" || (event.type === "released" && !!event.failed)) && {
+        (event.type === "rejected" || event.type === "returned" || event.type === "released") && {
           card: event.card,
           text: event.reason,
         },
@@ -51,10 +51,10 @@ export function morningReport(board: BoardState): MorningReport {
 function incident(event: BoardEvent): { text: string } | undefined {
   if (event.type === "evicted")
     return { text: `${event.member} went silent, and ${event.by} freed its cards and role.` };
-  if (event.type === "left" && event.abandon) {
+  if (event.type === "left") {
     return { text: `${event.by} closed the shift over verified, unmerged work: ${event.abandon}` };
   }
-  return event.type === "merged" && event.warning ? { text: `${event.card}: ${event.warning}` } : undefined;
+  return event.type === "merged" ? { text: `${event.card}: ${event.warning}` } : undefined;
 }
 
 /** For a terminal or a chat. What needs a person comes first. */

@@ -5,12 +5,11 @@ import type { Outcomes } from "../../run/outcome.ts";
 import { type Prepared, prepare, prepareReading } from "../../run/prepare.ts";
 import { type Branches, findPullRequest } from "../../run/sight.ts";
 import { readTrailers } from "../../run/trailers.ts";
-import { closeWorkspaces } from "../../run/workspaces.ts";
 import { isCommitId } from "../../task/names.ts";
 import { type CardFolder, sameLine } from "../board/events.ts";
 import { EARLIER } from "./earlier-attempts.ts";
 import { jobOn } from "./examine.ts";
-import { asReason, onCard, type Seat, type Step } from "./step.ts";
+import { asReason, newWorkspace, onCard, type Seat, type Step } from "./step.ts";
 import { fetchWork, layOver } from "./work-branch.ts";
 
 export type CheckoutResult =
@@ -35,9 +34,8 @@ export function mayWrite({ check, card }: Step): Promise<void> {
 
 /** Each attempt has a workspace of its own, so a member that was taken for dead can spoil nobody's work. */
 export async function checkOut(step: Step) {
-  const { run, card } = step;
-  const name = `${card.id.slice(0, 40)}-${crypto.randomUUID().slice(0, 8)}`;
-  const workspace = await run.git.open(name, run);
+  const { card } = step;
+  const { name, workspace, discard } = await newWorkspace(step);
   let recorded = false;
   try {
     const result = await fill(step, workspace);
@@ -47,7 +45,7 @@ export async function checkOut(step: Step) {
     recorded = true;
     return { ...result, workspace, name };
   } finally {
-    if (!recorded) await closeWorkspaces([workspace]);
+    if (!recorded) await discard();
   }
 }
 

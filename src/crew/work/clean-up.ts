@@ -6,13 +6,14 @@ import { applySweep, type SweepStep } from "../../run/sweep.ts";
 import { capture } from "../../workspace/capture.ts";
 import { sameLine } from "../board/events.ts";
 import { refusalError, refuse } from "../board/refusal.ts";
-import type { Card, CardWork, CardWorkspace } from "../board/state.ts";
+import { type Card, type CardWork, type CardWorkspace, cardOf, IN_FLIGHT } from "../board/state.ts";
 import type { Seat } from "./step.ts";
 
 export interface CleanupItem {
   card: string;
-  kind: "folder" | "branch";
-  /** A folder's path, or a work branch's name. */
+  /** `scratch` is a workspace that a killed process left, and that no agent was ever given. */
+  kind: "folder" | "scratch" | "branch";
+  /** A folder's path, or else a name. */
   name: string;
   /** Why it stays. Without a reason it was removed, or in a dry run would be. */
   kept?: string;
@@ -35,8 +36,19 @@ export async function cleanUp(seat: Cleaner, { dryRun = false }: { dryRun?: bool
         ...workspace.folders.map(({ path }) => ({ card: card.id, kind: "folder" as const, name: path, kept })),
       );
     }
+    // While a card is in flight, a live process may be using them.
+    for (const name of IN_FLIGHT.includes(card.state) ? [] : card.scratch) {
+      if (!dryRun) await removeScratch(seat, card.id, name);
+      items.push({ card: card.id, kind: "scratch", name });
+    }
   }
   return [...items, ...(await removeBranches(seat, cards, dryRun))];
+}
+
+async function removeScratch({ board, name, git, signal }: Cleaner, card: string, workspace: string) {
+  await (await git.open(workspace, { signal })).close();
+  const cleaned = { type: "cleaned", card, workspace } as const;
+  await board.record(name, (now) => (cardOf(now, card).scratch.includes(workspace) ? cleaned : undefined));
 }
 
 function notMerged({ state }: Card): string {

@@ -6,7 +6,6 @@ import type { GitWorkspace } from "../../ports/git-engine.ts";
 import { safeError } from "../../run/connection.ts";
 import { createRun, type Run } from "../../run/context.ts";
 import type { RunOptions } from "../../run/options.ts";
-import { closeWorkspaces, openWorkspace } from "../../run/workspaces.ts";
 import { head } from "../../text/plain.ts";
 import { type Action, type CardLine, sameLine } from "../board/events.ts";
 import { LIMITS } from "../board/limits.ts";
@@ -61,14 +60,19 @@ export function onCard<T>(seat: Seat, id: string, work: (step: Step) => Promise<
   return whileWatching(board, name, watched, seat.signal);
 }
 
+/** A workspace that nothing else shares. What `discard` does not get to remove is left to cleanup. */
+export async function newWorkspace({ run, card, record }: Step) {
+  const name = `${card.id.slice(0, 40)}-${crypto.randomUUID().slice(0, 8)}`;
+  await record({ type: "reserved", card: card.id, workspace: name });
+  const workspace = await run.git.open(name, run);
+  const cleaned = () => record({ type: "cleaned", card: card.id, workspace: name });
+  return { name, workspace, discard: () => Promise.allSettled([workspace.close().then(cleaned)]) };
+}
+
 /** Lends a workspace that holds nothing of the worker's: all that is judged there comes from the remote. */
-export async function inScratch<T>({ run, card }: Step, work: (workspace: GitWorkspace) => Promise<T>): Promise<T> {
-  const workspace = await openWorkspace(run, card.id);
-  try {
-    return await work(workspace);
-  } finally {
-    await closeWorkspaces([workspace]);
-  }
+export async function inScratch<T>(step: Step, work: (workspace: GitWorkspace) => Promise<T>): Promise<T> {
+  const { workspace, discard } = await newWorkspace(step);
+  return work(workspace).finally(discard);
 }
 
 export function targetOf({ plan }: Run, line: CardLine): PlanTarget {
