@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
+import { Agent } from "node:http";
 import { join, relative } from "node:path";
 import { isomorphicGit } from "everyline/isomorphic";
 import http from "isomorphic-git/http/node";
@@ -126,6 +127,37 @@ describe("what it refuses by name", () => {
     writeFiles(folder.path, { "docs/.GIT/notes": "work" });
     await expect(folder.snapshot()).rejects.toMatchObject(refusal("git-failed", "docs/.GIT/notes"));
   });
+
+  test.each([".gitmodules", "docs/.GITMODULES", "gitmod~1", ".gitmodules ."])(
+    "a new symlink named %j",
+    async (path) => {
+      const { folder } = await checkedOut({ "docs/a": "" });
+      fs.symlinkSync("docs/a", join(folder.path, path));
+      expect(() => git(folder.path, "add", "--all")).toThrow();
+      await expect(folder.snapshot()).rejects.toMatchObject(refusal("git-failed", JSON.stringify(path)));
+    },
+  );
+
+  test("a pipe in a tracked file's place, though not one beside it", async () => {
+    const { folder, changed } = await checkedOut({ log: "kept" });
+    execFileSync("mkfifo", ["pipe"], { cwd: folder.path });
+    expect(await changed()).toEqual([]);
+    fs.renameSync(join(folder.path, "pipe"), join(folder.path, "log"));
+    await expect(folder.snapshot()).rejects.toMatchObject(refusal("git-failed", '"log"'));
+  });
+
+  test("a reply past 2 GB, as soon as it gets there", async () => {
+    const chunk = new Uint8Array(2 ** 26);
+    let sent = 0;
+    function* body() {
+      while (++sent < 40) yield chunk;
+      throw new Error("It was read too far.");
+    }
+    const flooding = engine({ http: { request: async () => ({ statusCode: 200, body: body() }) } });
+    const error = await failure(flooding.listBranches({ url: "http://127.0.0.1/" }));
+    expect(error).toMatchObject({ ...refusal("git-unsupported", "2 GB"), retryable: false });
+    expect(sent).toBe(32);
+  });
 });
 
 describe("a tree that git would not write", () => {
@@ -242,7 +274,9 @@ describe("disks", () => {
     const { folder, changed } = await checkedOut({});
     writeFiles(folder.path, { "a/.git": "junk", "a/file": "", "b/.git/junk": "", "b/file": "" });
     writeFiles(folder.path, { "linked/.git": "gitdir: ../.git\n", "linked/file": "" });
-    expect([await changed(), (await folder.snapshot()).nested]).toEqual([["A a/file", "A b/file"], ["linked"]]);
+    writeFiles(folder.path, { "c/.git/HEAD": "junk", "c/.git/objects/x": "", "c/.git/refs/x": "", "c/file": "" });
+    expect(await changed()).toEqual(["A a/file", "A b/file", "A c/file"]);
+    expect((await folder.snapshot()).nested).toEqual(["linked"]);
   });
 
   test("an abort ends a checkout, and leaves no folder", async () => {
@@ -291,6 +325,17 @@ describe("the network", () => {
       response.end(request.url.includes(`/${step}`) ? whole.subarray(0, end) : whole);
     });
     await expect(fetched({ url })).rejects.toMatchObject({ code: "remote-unreachable", retryable: true });
+  });
+
+  test("waits for a server for longer than Node's agent would", async () => {
+    const origin = serve({ main: {} });
+    const url = await listen((request, response) => {
+      setTimeout(() => response.writeHead(302, { location: origin.remote.url + request.url }).end(), 100);
+    });
+    // The default agent is like this one, with five seconds.
+    const agent = new Agent({ keepAlive: true, timeout: 10 });
+    const impatient = engine({ http: { request: (request) => http.request({ ...request, agent }) } });
+    expect([...(await impatient.listBranches({ url })).keys()]).toEqual(["main"]);
   });
 
   test("takes the credential out of what a server says", async () => {

@@ -1,8 +1,10 @@
 import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { servePage } from "../../examples/browser/page-server.ts";
 import { sample } from "../../examples/browser/sample.ts";
+import { listen } from "../git/engine-fixture.ts";
 import { startGitea } from "../support/gitea.ts";
 import { debianProgram } from "../support/install.ts";
 import { git, tempDir, tempRepository } from "../support/repository.ts";
@@ -111,4 +113,27 @@ test("a refused token is shown at its field", async () => {
   const page = await open("acme/widgets", "not-the-token");
   expect(await problemAt(page, "token")).toMatch(/token/);
   expect(page.url()).toBe(site.url);
+});
+
+test("behind a proxy on the page's own origin, a wrong token is an error, and the page's cookies stay home", async () => {
+  const contents = `import { isomorphicGit } from "everyline/isomorphic";
+    import http from "isomorphic-git/http/web";
+    const git = isomorphicGit({ fs: { lstat() {} }, http, dir: "/work" });
+    git.listBranches({ url: location.href + "widgets.git", credentials: { username: "bot", password: "wrong" } })
+      .catch(({ code }) => document.body.append(Object.assign(document.createElement("output"), { value: code })));`;
+  const stdin = { contents, resolveDir: fileURLToPath(new URL(".", import.meta.url)) };
+  const { outputFiles } = await build({ stdin, bundle: true, write: false, logLevel: "error" });
+  const cookies: unknown[] = [];
+  const url = await listen((request, response) => {
+    if (!request.url.includes(".git/")) return void response.writeHead(200, { "set-cookie": "session=1" }).end("App");
+    cookies.push(request.headers.cookie);
+    // A browser that may send credentials answers this with a sign-in dialog, and waits.
+    response.writeHead(401, { "www-authenticate": 'Basic realm="git"' }).end();
+  });
+  const page = await browser.newPage();
+  onTestFinished(() => page.close());
+  await page.goto(url);
+  await page.addScriptTag({ content: outputFiles[0].text });
+  expect(await page.locator("output").textContent()).toBe("bad-credentials");
+  expect(cookies).toEqual([undefined]);
 });

@@ -75,9 +75,8 @@ async function listTree(objects: Objects, root: string, onWindows: boolean) {
     levels[depth] = folders;
     for (const [name, entry] of tree) {
       const path = prefix + name;
-      checkName(name, path);
+      checkName(name, path, entry.mode);
       if (onWindows && /[\\:]|[. ]$/.test(name)) throw invalidPath(path);
-      if (entry.mode === "120000" && name.toLowerCase() === ".gitmodules") throw invalidPath(path);
       if (entry.mode === FOLDER || entry.mode === "160000") folders.push(path);
       if (entry.mode === FOLDER) await visit(entry.id, `${path}/`, depth + 1, rules);
       else items.push({ path, mode: entry.mode, id: entry.id, rules });

@@ -21,7 +21,10 @@ interface Fetched {
 /** The depth that git reads as all of history. */
 const UNLIMITED = 0x7fffffff;
 
-/** isomorphic-git's `fetch` takes one ref or all of them, and no commit, so the request is made here. */
+/**
+ * isomorphic-git's `fetch` asks for one branch or commit, or else for every branch. Lines share most of their objects,
+ * so here one request asks for exactly the lines and the commits that a run reads.
+ */
 export async function fetchInto(
   repository: Repository,
   connection: Connection,

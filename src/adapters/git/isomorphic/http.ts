@@ -1,9 +1,10 @@
 import type { GitHttpRequest, HttpClient } from "isomorphic-git";
 import { withDeadline } from "../../../deadline.ts";
-import { type EverylineError, messageOf } from "../../../errors.ts";
+import { EverylineError, messageOf } from "../../../errors.ts";
 import type { Remote } from "../../../ports/git-host.ts";
 import { cancelled, type RemoteFailureCode, redacted, remoteFailure } from "../failures.ts";
 import { basicAuth } from "../http-remote.ts";
+import { hasCode } from "./disk.ts";
 import { joinBytes } from "./tree-object.ts";
 
 export interface Network {
@@ -21,6 +22,18 @@ export interface Reply {
 /** How long a server may stay silent: over its answer, which includes our upload and its hooks, and within it. */
 const ANSWER_MS = 600_000;
 const SILENCE_MS = 120_000;
+/** isomorphic-git reads a pack in one piece, and its index holds 31-bit offsets. */
+const REPLY_BYTES = 2 ** 31;
+
+/** Each client passes over the options of the other. */
+const FETCH_OPTIONS = {
+  // The client for Node does not say where a redirect led, and the next request must go there too.
+  followRedirects: false,
+  // Node's default agent would give up after five silent seconds, which a push hook or a large repository can take.
+  timeout: 0,
+  // On the page's own origin, a browser would add the page's cookies, and answer a 401 with a sign-in dialog.
+  credentials: "omit",
+};
 
 const CODES = {
   // Azure DevOps answers 203 with a sign-in page.
@@ -40,7 +53,8 @@ export async function send(network: Network, remote: Remote, request: GitHttpReq
     headers.Authorization = `Basic ${basicAuth(remote.credentials)}`;
   }
   const { status, ...reply } = await exchange(network, { ...request, headers }).catch((error) => {
-    throw network.signal?.aborted ? cancelled() : unreachable(remote, error);
+    if (network.signal?.aborted) throw cancelled();
+    throw hasCode(error, "git-unsupported") ? error : unreachable(remote, error);
   });
   if (status === 200) return reply;
 
@@ -57,16 +71,17 @@ export async function send(network: Network, remote: Remote, request: GitHttpReq
 async function exchange({ http, signal }: Network, request: GitHttpRequest) {
   const connection = new AbortController();
   try {
-    // The client for Node does not say where a redirect led, and the next request must go there too.
-    const options = { ...request, signal: connection.signal, fetchOptions: { followRedirects: false } };
+    const options = { ...request, signal: connection.signal, fetchOptions: { ...FETCH_OPTIONS } };
     const response = await withDeadline(ANSWER_MS, signal, () => http.request(options));
     const source = (async function* () {
       yield* response.body ?? [];
     })();
     const chunks: Uint8Array[] = [];
-    for (;;) {
+    for (let size = 0; ; ) {
       const { done, value } = await withDeadline(SILENCE_MS, signal, () => source.next());
       if (done) break;
+      size += value.length;
+      if (size >= REPLY_BYTES) throw tooLarge();
       chunks.push(value);
     }
     const headers = response.headers ?? {};
@@ -79,6 +94,13 @@ async function exchange({ http, signal }: Network, request: GitHttpRequest) {
 
 export function failure(code: RemoteFailureCode, remote: Remote, detail: string): EverylineError {
   return remoteFailure(code, remote.url, redacted(remote, detail));
+}
+
+function tooLarge(): EverylineError {
+  return new EverylineError(
+    "git-unsupported",
+    "isomorphicGit cannot fetch 2 GB at once. Lower history, or use nativeGit.",
+  );
 }
 
 function unreachable(remote: Remote, error: unknown): EverylineError {

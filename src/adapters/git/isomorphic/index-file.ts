@@ -10,7 +10,10 @@ export interface IndexEntry extends TreeEntry {
   stats?: FileStats & { dev?: number; uid?: number; gid?: number };
 }
 
-/** A version 2 index for git in the checkout. With each file's stats in it, git need not read the file. */
+/**
+ * A version 2 index for git in the checkout. With each file's stats in it, git need not read the file.
+ * isomorphic-git writes one only through its own `checkout` and `add`, or whole again for each `updateIndex`.
+ */
 export function formatIndex(entries: readonly IndexEntry[]): Uint8Array {
   const named = inGitOrder(entries, ({ path }) => path).map((entry) => ({ entry, name: encodePath(entry.path) }));
   const lengthOf = (name: Uint8Array) => (62 + name.length + 8) & ~7;

@@ -17,7 +17,10 @@ interface Outgoing {
   base?: string | undefined;
 }
 
-/** isomorphic-git's `push` sends the whole tree once the base has moved, so the request is made here. */
+/**
+ * isomorphic-git's `push` writes no deltas, and uploads a new branch's whole tree unless the remote's `HEAD` is made to
+ * point at its base: one ref, which pushes side by side would share. So the request is made here.
+ */
 export async function push(
   objects: Objects,
   connect: () => Promise<Connection>,

@@ -1,3 +1,4 @@
+import { EverylineError } from "../../../errors.ts";
 import type { FileChange, Snapshot, TreeEntry } from "../../../ports/git-engine.ts";
 import { cancelled } from "../failures.ts";
 import { type AttributeRules, conversionOf, NO_ATTRIBUTES, withAttributeFile } from "./attributes.ts";
@@ -48,7 +49,9 @@ export async function snapshot(
       const [path, entry] = [prefix + name, tree.get(name)];
       const stats = names.has(name) && name !== ".git" ? await disk.stat(`${top}/${path}`) : undefined;
       if (stats?.isDirectory()) folders.push(() => meetFolder(path, entry, scope));
-      else await meetFile(path, entry, scope, stats?.isFile() || stats?.isSymbolicLink() ? stats : undefined);
+      else if (!stats || stats.isFile() || stats.isSymbolicLink()) await meetFile(path, entry, scope, stats);
+      else if (asFile(entry)) throw notAFile(path);
+      else await meetFile(path, entry, scope, undefined);
     });
     await inParallel(folders, (visit) => visit(), 2);
   }
@@ -88,6 +91,10 @@ export async function snapshot(
   return { tree: await overlay(objects, record.tree, [...removed, ...changed]), nested: nested.sort() };
 }
 
+function notAFile(path: string): EverylineError {
+  return new EverylineError("git-failed", `Git cannot store the pipe, socket or device at ${JSON.stringify(path)}.`);
+}
+
 /** Git reads no rules through a symlink. It skips a byte order mark here, though not in the blobs that a checkout obeys. */
 export async function readRules(disk: Disk, path: string): Promise<Uint8Array | undefined> {
   if (!(await disk.stat(path))?.isFile()) return undefined;
@@ -103,6 +110,9 @@ async function isRepository(disk: Disk, dotGit: string): Promise<boolean> {
     if (!target) return false;
     return Boolean(await disk.stat(`${/^(?:[a-z]:)?\//i.test(target) ? "" : dotGit.slice(0, -4)}${target}/HEAD`));
   }
-  const parts = await Promise.all(["HEAD", "objects", "refs"].map((name) => disk.stat(`${dotGit}/${name}`)));
-  return parts.every(Boolean);
+  const [head, ...rest] = await Promise.all(["HEAD", "objects", "refs"].map((name) => disk.stat(`${dotGit}/${name}`)));
+  if (!head || !rest.every(Boolean)) return false;
+  return head.isFile()
+    ? /^(?:ref:\s*refs\/|[0-9a-f]{40})/.test(await disk.readText(`${dotGit}/HEAD`))
+    : head.isSymbolicLink();
 }

@@ -71,7 +71,7 @@ export async function overlay(objects: Objects, tree: string, changes: readonly 
   }
 
   for (const { path, after } of changes) {
-    if (after) for (const name of path.split("/")) checkName(name, path);
+    if (after) for (const name of path.split("/")) checkName(name, path, after.mode);
     await put(path, after);
   }
   return (await store(root)) as string;
