@@ -79,8 +79,8 @@ export interface GitFolder {
   snapshot(options?: { skip?: readonly string[] }): Promise<Snapshot>;
   /** The topmost folders that the checked-out commit lacks, empty and ignored ones too, with no trailing slash. */
   untrackedFolders(): Promise<string[]>;
-  /** Those of `paths` that the folder's `.gitattributes` files give to Git LFS. */
-  lfsPaths(paths: readonly string[]): Promise<string[]>;
+  /** The `filter` that the folder's `.gitattributes` files name, such as `lfs`, for those of `paths` that have one. */
+  filters(paths: readonly string[]): Promise<Map<string, string>>;
   remove(): Promise<void>;
 }
 

@@ -17,6 +17,7 @@ export type TargetCode =
   | "submodule-edited"
   | "nested-repository"
   | "lfs-file-edited"
+  | "encrypted-file-edited"
   | "gate-failed"
   | "agent-failed"
   | "push-rejected"

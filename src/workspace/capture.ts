@@ -19,8 +19,15 @@ export interface Capture {
   tree: string;
   folderTree: string;
   /** An edit that a commit cannot hold. */
-  problem?: { code: "submodule-edited" | "nested-repository" | "lfs-file-edited"; message: string };
+  problem?: {
+    code: "submodule-edited" | "nested-repository" | "lfs-file-edited" | "encrypted-file-edited";
+    message: string;
+  };
 }
+
+/** `crypt` is transcrypt's. It and git-crypt add a suffix for each further key. */
+const ENCRYPTING_FILTER = /^(git-crypt|crypt|sops|strongbox|git-agecrypt)(-|$)/;
+const PATHS_NAMED = 10;
 
 /** The baseline of a fresh checkout of `tree` in which nothing has run. */
 export function cleanBaseline(tree: string): Baseline {
@@ -54,9 +61,13 @@ export async function capture(
 
   const edits = folderTree === baseline.folderTree ? [] : await store.compare(baseline.folderTree, folderTree);
   const tree = baseline.tree === baseline.folderTree ? folderTree : await store.overlay(baseline.tree, edits);
-  const whole = baseline.origin ? await store.compare(baseline.origin, tree) : edits;
+  // Against the commit, not the folder, in which `setup` may have decrypted a file.
+  const committed = baseline.origin ?? baseline.tree;
+  const whole = committed === baseline.folderTree && tree === folderTree ? edits : await store.compare(committed, tree);
   const problem =
-    (await hiddenFiles(store, baseline.tree, hidden)) ?? brokenSubmodule(whole) ?? (await rawLfsFile(folder, whole));
+    (await hiddenFiles(store, baseline.tree, hidden)) ??
+    brokenSubmodule(whole) ??
+    (await unfilteredFile(folder, whole));
   return { tree, folderTree, ...(problem && { problem }) };
 }
 
@@ -83,11 +94,36 @@ function brokenSubmodule(edits: FileChange[]): Capture["problem"] {
   };
 }
 
-async function rawLfsFile(folder: GitFolder, edits: FileChange[]): Promise<Capture["problem"]> {
+/** No filter runs here. Most can be done without, as git does without one that is not configured. Two kinds cannot. */
+async function unfilteredFile(folder: GitFolder, edits: FileChange[]): Promise<Capture["problem"]> {
+  const written = edits.filter(({ after }) => after && after.mode !== "120000");
+  if (written.length === 0) return undefined;
+  const filters = await folder.filters(edits.map(({ path }) => path));
+  return clearText(edits, written, filters) ?? rawLfsFile(edits, written, filters);
+}
+
+function clearText(edits: FileChange[], written: FileChange[], filters: Map<string, string>): Capture["problem"] {
+  // Ciphertext may move, as long as it stays under its filter.
+  const moved = new Set(edits.map(({ path, before }) => `${filters.get(path)} ${before?.id}`));
+  const exposed = written.flatMap(({ path, after }) => {
+    const filter = filters.get(path) ?? "";
+    return ENCRYPTING_FILTER.test(filter) && !moved.has(`${filter} ${after?.id}`) ? `${path} (${filter})` : [];
+  });
+  if (exposed.length === 0) return undefined;
+  const names = exposed.slice(0, PATHS_NAMED).join(", ");
+  return {
+    code: "encrypted-file-edited",
+    message: `everyline cannot run the filter that encrypts ${names}, so the content would be pushed in the clear.`,
+  };
+}
+
+function rawLfsFile(edits: FileChange[], written: FileChange[], filters: Map<string, string>): Capture["problem"] {
   // A pointer may move. Any other content would be committed raw, or point at an object that nobody uploaded.
   const moved = new Set(edits.map(({ before }) => before?.id));
-  const written = edits.filter(({ after }) => after && after.mode !== "120000" && !moved.has(after.id));
-  const [path] = written.length ? await folder.lfsPaths(written.map(({ path }) => path)) : [];
-  if (path === undefined) return undefined;
-  return { code: "lfs-file-edited", message: `${path} is kept in Git LFS, and everyline cannot upload its content.` };
+  const raw = written.find(({ path, after }) => filters.get(path) === "lfs" && !moved.has(after?.id));
+  if (!raw) return undefined;
+  return {
+    code: "lfs-file-edited",
+    message: `${raw.path} is kept in Git LFS, and everyline cannot upload its content.`,
+  };
 }

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import type { GitStore } from "../../src/ports/git-engine.ts";
 import { startGitServer } from "../support/git-server.ts";
@@ -32,6 +32,13 @@ export function useGitServers() {
     const requests = () => [...open.requests, ...locked.requests].filter(({ url }) => url.startsWith(`/${name}/`));
     return { ...origin, remote: { url: `${open.url}/${name}` }, lockedUrl: `${locked.url}/${name}`, requests };
   };
+}
+
+/** The repository behind a server of the current test's own, which does not speak protocol 2. */
+export async function withoutProtocol2({ path }: { path: string }) {
+  const server = await startGitServer(dirname(path), { protocol2: false });
+  onTestFinished(async () => void (await server.close()));
+  return { url: `${server.url}/${basename(path)}` };
 }
 
 /** A server on loopback for the current test. Gives its URL. */

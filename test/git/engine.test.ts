@@ -6,7 +6,7 @@ import { inspect } from "node:util";
 import { isomorphicGit } from "everyline/isomorphic";
 import { nativeGit } from "everyline/node";
 import http from "isomorphic-git/http/node";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { type Files, git, tempDir, writeFiles } from "../support/repository.ts";
 import {
   addAll,
@@ -19,6 +19,7 @@ import {
   listen,
   token,
   useGitServers,
+  withoutProtocol2,
 } from "./engine-fixture.ts";
 
 const serve = useGitServers();
@@ -47,6 +48,38 @@ describe.each([
     const changed = async (options?) => changes(context.store, context.base, (await folder.snapshot(options)).tree);
     return { ...context, folder, changed, at: (path: string) => join(folder.path, path) };
   }
+
+  test("resolves a relative dir when the engine is made", async () => {
+    const [before, first, second] = [process.cwd(), tempDir(), tempDir()];
+    onTestFinished(() => process.chdir(before));
+    process.chdir(first);
+    const engine = create("work");
+    process.chdir(second);
+    expect((await engine.open("run")).cwd).toBe(join(first, "work/run/checkouts"));
+  });
+
+  test("without protocol 2, finds a commit below the tip of any ref, and pushes after the line has moved", async () => {
+    const [origin, { store }] = [serve({ main: { a: "a" }, other: { b: "b" } }), await open()];
+    const commits = [origin.tip("main"), origin.tip("other")];
+    addCommits(origin.path, "main", 60);
+    origin.git("tag", "v1", origin.commit("other", { b: "later" }));
+    origin.git("update-ref", "-d", "refs/heads/other");
+    const remote = await withoutProtocol2(origin);
+    const base = (await store.fetch(remote, { branches: ["main"], commits })).get("main");
+    expect(base).toBe(origin.tip("main"));
+    const { path } = await store.checkout({ directory: "reference", commit: commits[1] });
+    expect(git(path, "show", "HEAD:b")).toBe("b");
+    git(path, "fsck");
+
+    origin.commit("main", { a: "moved" });
+    const commit = await commitOn(store, base);
+    expect(await store.push(remote, { branch: "work", commit })).toEqual({ status: "pushed" });
+    const absent = "1".repeat(40);
+    expect(await failure(store.fetch(remote, { branches: ["main"], commits: [commits[0], absent] }))).toMatchObject({
+      code: "reference-missing",
+      message: expect.stringContaining(`no commit ${absent}.`),
+    });
+  });
 
   describe("remotes", () => {
     test("lists branches by their whole names, without tags, whatever HEAD points at", async () => {
@@ -416,14 +449,15 @@ describe.each([
       expect(fs.readdirSync(join(elsewhere, "main"))).toEqual(["private"]);
     });
 
-    test("keeps LFS pointers, and says which paths belong to LFS", async () => {
+    test("keeps LFS pointers, and gives each path's filter", async () => {
       const { folder, changed } = await checkedOut({
-        ".gitattributes": "*.psd filter=lfs diff=lfs merge=lfs -text\n",
+        ".gitattributes": "*.psd filter=lfs diff=lfs merge=lfs -text\n*.key filter=git-crypt\n*.on filter\n",
         "a.psd": "version https://git-lfs.github.com/spec/v1\n",
         "plain/.gitattributes": "*.psd -filter\n",
       });
       expect(await changed()).toEqual([]);
-      expect(await folder.lfsPaths(["a.txt", "a.psd", "plain/b.psd", "new/c.psd"])).toEqual(["a.psd", "new/c.psd"]);
+      const filters = await folder.filters(["a.txt", "a.psd", "plain/b.psd", "new/c.psd", "a.psd/d.key", "e.on"]);
+      expect(Object.fromEntries(filters)).toEqual({ "a.psd": "lfs", "new/c.psd": "lfs", "a.psd/d.key": "git-crypt" });
     });
 
     test("carries a name that is not UTF-8 through a snapshot, a comparison, an overlay and a checkout", async () => {

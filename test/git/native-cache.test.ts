@@ -87,6 +87,36 @@ test("a damaged cache costs a download and nothing else", async () => {
   }
 });
 
+test.each([
+  [".pack", (bytes: Buffer) => bytes.write("THE", bytes.indexOf("the content"))],
+  // The ids follow a header and a table of 256 counts.
+  [".idx", (bytes: Buffer) => bytes.fill(0, 1032, 1032 + 60)],
+])("damage inside a %s file fails one run, which may be retried, and spares other entries", async (ending, damage) => {
+  const [origin, cache] = [tempRepository({ main: { a: "the content" } }), tempDir()];
+  const run = async () => (await fetchMain(cache, { url: origin.path })).checkOut();
+  await run();
+  const [file] = find(cache, ending);
+  await fetchMain(cache, { url: tempRepository({ main: { b: "b" } }).path });
+  const bytes = fs.readFileSync(file);
+  fs.chmodSync(file, 0o600);
+  damage(bytes);
+  fs.writeFileSync(file, bytes);
+  await expect(run()).rejects.toMatchObject({
+    code: "git-failed",
+    retryable: true,
+    message: expect.stringContaining(cache),
+  });
+  expect(find(cache, ".pack")).toHaveLength(1);
+  expect(git((await run()).path, "show", "HEAD:a")).toBe("the content");
+});
+
+test("a failure with another cause leaves it alone", async () => {
+  const [origin, cache] = [tempRepository({ main: { a: "a" } }), tempDir()];
+  const { store } = await fetchMain(cache, { url: origin.path });
+  await expect(store.readCommit("1".repeat(40))).rejects.toMatchObject({ code: "git-failed", retryable: false });
+  expect(find(cache, ".pack")).toHaveLength(1);
+});
+
 test("it clears away a killed run's draft and repositories unused for a month, and nothing else", async () => {
   const [origin, forgotten, cache] = [tempRepository({ main: {} }), tempRepository({ main: {} }), tempDir()];
   await fetchMain(cache, { url: origin.path });

@@ -126,3 +126,36 @@ test("work that the agent reports but has mislaid is asked for, and is never del
   const repair = everywhere((path) => git(path, "stash", "pop"));
   expect(results(await run({ implement, repair }))).toEqual({ "2.x": "opened" });
 });
+
+const ENCRYPTING = ["git-crypt", "git-crypt-team", "crypt", "crypt-ops", "sops", "strongbox", "git-agecrypt"];
+const withEncrypted = {
+  ...buggy,
+  ".gitattributes": [...ENCRYPTING, "nbstripout"].map((name) => `*.${name} filter=${name}\n`).join(""),
+  "old.git-crypt": "ciphertext",
+  "plain.txt": "readable",
+};
+const move = (from: string, to: string) => (path: string) => renameSync(join(path, from), join(path, to));
+
+test("nothing is pushed in the clear under an encrypting filter, but ciphertext may move", async () => {
+  const edits = {
+    written: write(Object.fromEntries(ENCRYPTING.map((name) => [`new.${name}`, "clear"]))),
+    "moved-in": move("plain.txt", "plain.sops"),
+    renamed: move("old.git-crypt", "new.git-crypt"),
+    other: write({ "new.nbstripout": "{}" }),
+  };
+  const { origin, run } = project(Object.fromEntries(Object.keys(edits).map((name) => [name, withEncrypted])));
+  const report = await run(({ checkouts }) => checkouts.map(({ branch, path }) => edits[branch](path)), {
+    repairRounds: 0,
+  });
+  const refused = "encrypted-file-edited";
+  expect(results(report)).toEqual({ written: refused, "moved-in": refused, renamed: "opened", other: "opened" });
+  const { message } = report.targets.find(({ branch }) => branch === "written").error;
+  for (const name of ENCRYPTING) expect(message).toContain(`new.${name} (${name})`);
+  expect(origin.branches()).toHaveLength(6);
+});
+
+test("a file that setup decrypted may not move", async () => {
+  const { run } = project({ "2.x": withEncrypted }, { checks: { setup: "echo clear > old.git-crypt" } });
+  const report = await run(everywhere(move("old.git-crypt", "new.git-crypt")), { repairRounds: 0 });
+  expect(results(report)).toEqual({ "2.x": "encrypted-file-edited" });
+});

@@ -1,8 +1,11 @@
 import { spawn } from "node:child_process";
 import { createServer } from "node:http";
 
-/** Serves the bare repositories under `root` over smart HTTP on loopback, through git's own `http-backend`. */
-export async function startGitServer(root: string, options: { password?: () => string } = {}) {
+/**
+ * Serves the bare repositories under `root` over smart HTTP on loopback, through git's own `http-backend`. With
+ * `protocol2: false` it drops the header that asks for it, as an old server or a proxy does.
+ */
+export async function startGitServer(root: string, options: { password?: () => string; protocol2?: boolean } = {}) {
   const requests: { url: string; uploaded: number; authorization?: string }[] = [];
   const server = createServer((request, response) => {
     const { authorization } = request.headers;
@@ -22,7 +25,7 @@ export async function startGitServer(root: string, options: { password?: () => s
         PATH: process.env.PATH,
         GIT_PROJECT_ROOT: root,
         GIT_HTTP_EXPORT_ALL: "1",
-        GIT_PROTOCOL: request.headers["git-protocol"] as string,
+        GIT_PROTOCOL: options.protocol2 === false ? "" : (request.headers["git-protocol"] as string),
         REMOTE_USER: "test",
         REQUEST_METHOD: request.method,
         PATH_INFO: decodeURIComponent(url.pathname),

@@ -39,6 +39,12 @@ export function absent(error: unknown): undefined {
   if (!hasCode(error, "ENOENT", "ENOTDIR", "ELOOP")) throw error;
 }
 
+/** The path as it reads now, wherever the process goes later. lightning-fs has no `realpath`, and no working folder. */
+export function anchored(fs: FileSystem, path: string): string {
+  const cwd = fs.realpath && globalThis.process?.cwd?.();
+  return cwd && !/^(?:[a-z]:)?[\\/]/i.test(path) ? `${cwd}/${path}` : path;
+}
+
 /** File operations that keep names which are not UTF-8, and follow no symlink unless they say so. */
 export async function openDisk(fs: FileSystem) {
   // Node takes such a name only as bytes. lightning-fs takes no bytes, but keeps any string.

@@ -33,10 +33,10 @@ export function folderAt(objects: Objects, place: Place, signal: AbortSignal): G
     snapshot: async ({ skip = [] } = {}) => snapshot(objects, place, await open(), { skip, signal }),
     untrackedFolders: async () => (await untrackedIn("", (await open()).tree, [])).sort(),
 
-    async lfsPaths(paths) {
+    async filters(paths) {
       await open();
       const byFolder = new Map<string, AttributeRules>();
-      const lfs: string[] = [];
+      const filters = new Map<string, string>();
       for (const path of paths) {
         let rules = NO_ATTRIBUTES;
         for (const prefix of ["", ...foldersAbove(path).map((folder) => `${folder}/`)]) {
@@ -44,9 +44,10 @@ export function folderAt(objects: Objects, place: Place, signal: AbortSignal): G
           rules = own ? withAttributeFile(rules, prefix, own) : (byFolder.get(prefix) ?? rules);
           byFolder.set(prefix, rules);
         }
-        if (attributesOf(rules, path).get("filter") === "lfs") lfs.push(path);
+        const filter = attributesOf(rules, path).get("filter");
+        if (typeof filter === "string") filters.set(path, filter);
       }
-      return lfs;
+      return filters;
     },
 
     async remove() {

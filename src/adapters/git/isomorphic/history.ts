@@ -1,5 +1,8 @@
 import type { Commit } from "../../../ports/git-engine.ts";
 
+// isomorphic-git's `log` has no `base..tip` and goes by dates. Both it and `findMergeBase` would bypass the store's
+// bounded cache, and could not be aborted.
+
 type ReadCommit = (id: string) => Promise<Commit>;
 
 /** Every commit that `tip` contains, nearest first, with its parents. Dates are never trusted to end a walk early. */

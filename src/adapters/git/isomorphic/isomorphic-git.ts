@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { GitEngine } from "../../../ports/git-engine.ts";
 import { asEverylineError } from "../failures.ts";
 import { folder, history, parseOptions } from "../options.ts";
-import { type FileSystem, openDisk } from "./disk.ts";
+import { anchored, type FileSystem, openDisk } from "./disk.ts";
 import { connect } from "./remote.ts";
 import { openWorkspace } from "./workspace.ts";
 
@@ -29,7 +29,8 @@ const optionsSchema = z.strictObject({
 
 /** The git engine that needs no `git` program, and so runs in a browser too. It speaks HTTP only. */
 export function isomorphicGit(options: IsomorphicGitOptions): GitEngine {
-  const { fs, ...settings } = parseOptions("isomorphicGit", optionsSchema, options);
+  const { fs, dir, ...rest } = parseOptions("isomorphicGit", optionsSchema, options);
+  const settings = { dir: anchored(fs, dir), ...rest };
 
   return {
     listBranches: (remote, { signal } = {}) =>

@@ -46,12 +46,12 @@ export function openStore(name: string, context: StoreContext): GitStore {
   }
 
   function folder(path: string): GitFolder {
-    const { snapshot, untrackedFolders, lfsPaths, remove } = folderAt(objects, { disk, root, path }, signal);
+    const { snapshot, untrackedFolders, filters, remove } = folderAt(objects, { disk, root, path }, signal);
     return {
       path,
       snapshot: method((options) => fewFolders(() => snapshot(options))),
       untrackedFolders: method(untrackedFolders),
-      lfsPaths: method(lfsPaths),
+      filters: method(filters),
       remove: () => track(remove),
     };
   }

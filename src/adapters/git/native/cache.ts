@@ -3,7 +3,7 @@ import { copyFile, link, mkdir, readFile, rename, rm, stat, utimes, writeFile } 
 import { dirname, join } from "node:path";
 import { digest } from "../../../text/digest.ts";
 import { entryAt, namesIn } from "./disk.ts";
-import { type Fetched, packsOf, readFetched, writeFetched } from "./fetched.ts";
+import { type Fetched, PACK_FILE, packsOf, readFetched, writeFetched } from "./fetched.ts";
 
 // A cache entry holds editions: folders of packs that appear by a rename and never change. A run hard-links the
 // newest into its own store, so there is no lock, and no store depends on the cache once it is filled.
@@ -55,8 +55,7 @@ export async function publish(entry: string, store: string): Promise<void> {
   await mkdir(draft, { recursive: true });
   const manifest: Manifest = { ...(await readFetched(store)), files: {} };
   for (const name of await namesIn(packsOf(store))) {
-    if (/^pack-\w+\.(pack|idx)$/.test(name))
-      manifest.files[name] = await share(join(packsOf(store), name), join(draft, name));
+    if (PACK_FILE.test(name)) manifest.files[name] = await share(join(packsOf(store), name), join(draft, name));
   }
   await writeFile(join(draft, "manifest.json"), JSON.stringify(manifest));
   const edition = `${String(Date.now()).padStart(15, "0")}-${randomUUID()}`;
@@ -64,6 +63,15 @@ export async function publish(entry: string, store: string): Promise<void> {
 
   await removeFrom(entry, (name, age) => (EDITION.test(name) ? name < edition : age > HOUR));
   await removeFrom(dirname(entry), (name, age) => ENTRY.test(name) && age > UNUSED_LIMIT);
+}
+
+/** Removes every edition that holds this pack file or index. */
+export async function evict(cacheDir: string, file: string): Promise<void> {
+  for (const entry of (await namesIn(cacheDir)).filter((name) => ENTRY.test(name))) {
+    for (const edition of (await namesIn(join(cacheDir, entry))).map((name) => join(cacheDir, entry, name))) {
+      if (await entryAt(join(edition, file))) await rm(edition, { recursive: true, force: true });
+    }
+  }
 }
 
 async function removeFrom(folder: string, isOutdated: (name: string, age: number) => boolean): Promise<void> {

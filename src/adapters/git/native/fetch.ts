@@ -1,10 +1,12 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import type { GitStore } from "../../../ports/git-engine.ts";
 import type { Remote } from "../../../ports/git-host.ts";
 import { branchMissing, referenceMissing } from "../failures.ts";
 import { cacheEntry, publish, restore } from "./cache.ts";
 import { compact } from "./compact.ts";
 import type { Config } from "./environment.ts";
-import { type Fetched, markFull, REFS, readFetched, refName, removeLocks } from "./fetched.ts";
+import { type Fetched, markFull, REFS, readFetched, refName, removeLocks, writeRefs } from "./fetched.ts";
 import type { Objects } from "./objects.ts";
 import { listBranches, runRemote } from "./remote.ts";
 import { remoteError } from "./remote-error.ts";
@@ -16,6 +18,8 @@ export interface FetchSettings {
 }
 
 type Request = Required<Parameters<GitStore["fetch"]>[1]>;
+
+const SEARCHED = "refs/searched";
 
 /** Each undoes a setting of the operator's, or a default, that would do more than bring the objects. */
 const ONLY_THE_OBJECTS = [
@@ -50,8 +54,9 @@ export async function fetchInto(
   const isDeepEnough = !full || (before.full && !before.shallow);
   const isCurrent = isFirst && isDeepEnough && (await holdsAll(repository, remote, request, before));
   if (!isCurrent) {
-    const depth = full ? (before.shallow ? ["--unshallow"] : []) : [`--depth=${history}`];
-    await download(repository, remote, request, sources, depth);
+    const depth = full ? wholeHistory(before) : [`--depth=${history}`];
+    const outcome = await download(repository, remote, request, sources.map(refspec), depth);
+    if (outcome === "tips-only") await searchAllRefs(repository, objects, remote, request);
     if (full) await markFull(path);
   }
 
@@ -77,9 +82,34 @@ async function holdsAll({ path, signal }: Repository, remote: Remote, request: R
   return request.branches.every((branch) => tips.get(branch) === held(branchRef(branch)));
 }
 
-async function download(repository: Repository, remote: Remote, request: Request, sources: string[], depth: string[]) {
+/** Without protocol 2, git may ask only for the tip of a ref. Any other commit has to come with a ref's history. */
+async function searchAllRefs(repository: Repository, objects: Objects, remote: Remote, request: Request) {
+  const { path } = repository;
+  const refspecs = [...request.branches.map(branchRef).map(refspec), `+refs/*:${SEARCHED}/*`];
+  const forget = () => rm(join(path, SEARCHED), { recursive: true, force: true });
+  // A killed search leaves its refs and locks.
+  await forget();
+  await download(repository, remote, { ...request, commits: [] }, refspecs, wholeHistory(await readFetched(path)));
+  await Promise.all([forget(), markFull(path)]);
+
+  const missing: string[] = [];
+  for (const id of request.commits) {
+    await objects
+      .readCommit(id)
+      .catch((error) => (error.code === "git-failed" ? missing.push(id) : Promise.reject(error)));
+  }
+  if (missing.length > 0) throw referenceMissing(remote, missing);
+  await writeRefs(path, Object.fromEntries(request.commits.map((id) => [refName(id), id])));
+}
+
+async function download(
+  repository: Repository,
+  remote: Remote,
+  request: Request,
+  refspecs: string[],
+  depth: string[],
+): Promise<"done" | "tips-only"> {
   const call = { gitDir: repository.path, signal: repository.signal };
-  const refspecs = sources.map((source) => `+${source}:${REFS}/${refName(source)}`);
   // The cache shares packs, never loose objects.
   const config: Config = [["fetch.unpackLimit", "1"]];
   await removeLocks(repository.path);
@@ -89,18 +119,27 @@ async function download(repository: Repository, remote: Remote, request: Request
     ["fetch", "--quiet", ...ONLY_THE_OBJECTS, "--update-shallow", ...depth, "--", remote.url, ...refspecs],
     { ...call, config },
   );
-  if (ok) return;
+  if (ok) return "done";
   if (/couldn't find remote ref/.test(stderr)) {
     // Git names only the first.
     const present = await listBranches(remote, call);
     const missing = request.branches.filter((branch) => !present.has(branch));
     if (missing.length > 0) throw branchMissing(remote, missing);
   }
-  if (request.commits.length > 0 && /not our ref|unadvertised object/.test(stderr)) {
+  if (request.commits.length > 0 && /unadvertised object/.test(stderr)) return "tips-only";
+  if (request.commits.length > 0 && /not our ref/.test(stderr)) {
     const named = request.commits.filter((id) => stderr.includes(id));
     throw referenceMissing(remote, named.length > 0 ? named : request.commits);
   }
   throw remoteError(remote, stderr);
+}
+
+function wholeHistory({ shallow }: Fetched): string[] {
+  return shallow ? ["--unshallow"] : [];
+}
+
+function refspec(source: string): string {
+  return `+${source}:${REFS}/${refName(source)}`;
 }
 
 function isEmpty({ refs }: Fetched): boolean {

@@ -13,6 +13,7 @@ export interface Fetched {
 }
 
 export const REFS = "refs/fetched";
+export const PACK_FILE = /^pack-\w+\.(pack|idx)$/;
 const FULL = "full-history";
 
 export function packsOf(store: string): string {
@@ -38,6 +39,10 @@ export async function readFetched(store: string): Promise<Fetched> {
 export async function writeFetched(store: string, { refs, shallow, full }: Fetched): Promise<void> {
   if (shallow) await writeFile(join(store, "shallow"), shallow);
   if (full) await markFull(store);
+  await writeRefs(store, refs);
+}
+
+export async function writeRefs(store: string, refs: Fetched["refs"]): Promise<void> {
   await mkdir(join(store, REFS), { recursive: true });
   await Promise.all(Object.entries(refs).map(([name, id]) => writeFile(join(store, REFS, name), `${id}\n`)));
 }

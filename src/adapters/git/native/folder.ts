@@ -78,12 +78,13 @@ export function folderAt(repository: Repository, place: Place): GitFolder {
       return [...new Set(folders)].map((folder) => folder.slice(0, -1)).sort();
     },
 
-    async lfsPaths(paths) {
-      if (paths.length === 0) return [];
+    async filters(paths) {
+      if (paths.length === 0) return new Map();
       const { workTree } = await open();
       const call = { workTree, input: joinFields(paths) };
       const fields = splitFields(await repository.git(["check-attr", "-z", "--stdin", "filter"], call));
-      return paths.filter((_, i) => fields[i * 3 + 2] === "lfs");
+      const states = paths.map((path, i) => [path, fields[i * 3 + 2] as string] as const);
+      return new Map(states.filter(([, state]) => !["unspecified", "unset", "set"].includes(state)));
     },
 
     async remove() {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import type { GitFolder, GitStore } from "../../../ports/git-engine.ts";
 import { checkDirectory, folderName, LAYOUT } from "../layout.ts";
+import { healingCache } from "./damage.ts";
 import { entryAt } from "./disk.ts";
 import { type FetchSettings, fetchInto } from "./fetch.ts";
 import { checkOut, folderAt } from "./folder.ts";
@@ -24,6 +25,7 @@ export function openStore(name: string, context: StoreContext): GitStore {
   const { root, signal, track } = context;
   const repository = repositoryAt(join(root, LAYOUT.stores, folderName(name)), signal);
   const objects = objectsOf(repository);
+  const healCache = healingCache(context.cacheDir, repository.path);
   // Two shallow fetches at once fail on `shallow.lock`.
   const inTurn = pLimit(1);
   let created: Promise<void> | undefined;
@@ -33,17 +35,17 @@ export function openStore(name: string, context: StoreContext): GitStore {
       track(async () => {
         created ??= create(repository.path, signal);
         await created;
-        return work(...args);
+        return work(...args).catch(healCache);
       });
   }
 
   function folder(path: string): GitFolder {
-    const { snapshot, untrackedFolders, lfsPaths, remove } = folderAt(repository, { root, path });
+    const { snapshot, untrackedFolders, filters, remove } = folderAt(repository, { root, path });
     return {
       path,
       snapshot: method(snapshot),
       untrackedFolders: method(untrackedFolders),
-      lfsPaths: method(lfsPaths),
+      filters: method(filters),
       remove: () => track(remove),
     };
   }
