@@ -4,7 +4,9 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { messageOf } from "../src/errors.ts";
 import { startGitServer } from "../test/support/git-server.ts";
+import { checkCommits, checkFolders } from "./check.ts";
 import { env, git } from "./git.ts";
 import { type Origin, scratch } from "./origin.ts";
 
@@ -48,15 +50,15 @@ export async function measure({ name, script, origin, options }: Way): Promise<S
     const file = fileURLToPath(new URL(`runs/${script}.mjs`, import.meta.url));
     const cpuBefore = childrenCpu();
     const { stdout } = await promisify(execFile)(process.execPath, [file, JSON.stringify(job)], { env });
-    const { startup, ...sample } = JSON.parse(stdout);
+    const { startup, counts, ...sample } = JSON.parse(stdout);
     const cpu = childrenCpu() - cpuBefore - startup;
-    if (readdirSync(dir).length > 0) throw new Error(`${name} left its folders behind.`);
+    if (readdirSync(dir).length > 0) throw new Error("It left its folders behind.");
+    checkFolders(origin, counts);
     const pushed = [...refsOf(origin).keys()].filter((ref) => !before.has(ref));
-    const isFix = (ref: string) => git(origin.path, "show", "--format=", ref).includes(`+${job.fix.trim()}`);
-    if (script !== "floor" && pushed.filter(isFix).length !== origin.lines.length) {
-      throw new Error(`${name} did not push the fix for every line.`);
-    }
+    if (script !== "floor") checkCommits(origin, pushed, job.fix);
     return { ...sample, cpu, uploaded: server.requests.reduce((sum, { uploaded }) => sum + uploaded, 0) };
+  } catch (cause) {
+    throw new Error(`${name}: ${messageOf(cause)}`, { cause });
   } finally {
     for (const folder of [dir, cacheDir]) rmSync(folder, { recursive: true, force: true });
     for (const [ref, id] of refsOf(origin)) {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { generate } from "./generate.ts";
@@ -14,8 +14,16 @@ export interface Settings {
 /** The bare repository that a section measures on. It is always the benchmark's own, since runs push to it. */
 export interface Origin {
   path: string;
-  /** Each line, with the file that the fix adds a line to. */
-  lines: { branch: string; file: string }[];
+  lines: Line[];
+}
+
+export interface Line {
+  branch: string;
+  tip: string;
+  /** The one that the fix adds a line to. */
+  file: string;
+  /** How many files and symlinks a checkout has. */
+  files: number;
 }
 
 export const scratch = mkdtempSync(join(tmpdir(), "everyline-bench-"));
@@ -31,6 +39,8 @@ export async function prepareOrigin({ repository, lines }: Settings, count = 5):
     // As a git host keeps it: one pack with a bitmap, and no housekeeping during a push.
     git(path, "repack", "-a", "-d", "--write-bitmap-index", ...(repository ? [] : ["-f"]));
     git(path, "config", "receive.autoGc", "false");
+    // The floor's `git archive` would leave files out.
+    writeFileSync(join(path, "info/attributes"), "* -export-ignore\n");
     prepared.set(key, describe(path, branches));
   }
   return prepared.get(key);
@@ -49,8 +59,9 @@ function copy(repository: string, path: string, lines: string[] | undefined): st
 }
 
 function describe(path: string, branches: string[]): Origin {
-  const trees = branches.map((branch) =>
-    [...git(path, "ls-tree", "-r", "-l", `refs/heads/${branch}`).matchAll(/^100644 blob (\w+) +(\d+)\t([^"].*)$/gm)]
+  const listings = branches.map((branch) => git(path, "ls-tree", "-r", "-l", `refs/heads/${branch}`));
+  const trees = listings.map((listing) =>
+    [...listing.matchAll(/^100644 blob (\w+) +(\d+)\t([^"].*)$/gm)]
       .map(([, id, size, file]) => ({ id, size: Number(size), file }))
       .sort((a, b) => a.size - b.size),
   );
@@ -58,5 +69,11 @@ function describe(path: string, branches: string[]): Origin {
   const megabytes = Math.round(all.reduce((sum, { size }) => sum + size, 0) / 1e6);
   const distinct = new Set(all.map(({ id }) => id)).size;
   console.log(`${branches.length} lines with ${all.length} plain files, ${distinct} distinct, ${megabytes} MB in all`);
-  return { path, lines: branches.map((branch, i) => ({ branch, file: trees[i][trees[i].length >> 1].file })) };
+  const lines = branches.map((branch, i) => ({
+    branch,
+    tip: git(path, "rev-parse", `refs/heads/${branch}`),
+    file: trees[i][trees[i].length >> 1].file,
+    files: listings[i].match(/^\d+ blob /gm).length,
+  }));
+  return { path, lines };
 }

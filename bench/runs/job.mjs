@@ -15,8 +15,17 @@ export async function exec(command, args, options) {
   return { stdout };
 }
 
-export function applyFix(folder, branch) {
-  return appendFile(join(folder, job.lines.find((line) => line.branch === branch).file), `\n${job.fix}`);
+const counts = {};
+
+/** Every way pays for this once per line, the floor too. */
+export async function countFiles(folder, branch) {
+  const find = [".", "-path", "./.git", "-prune", "-o", "!", "-type", "d", "-print0"];
+  counts[branch] = (await exec("find", find, { cwd: folder })).stdout.split("\0").length - 1;
+}
+
+export async function applyFix(folder, branch) {
+  await countFiles(folder, branch);
+  await appendFile(join(folder, job.lines.find((line) => line.branch === branch).file), `\n${job.fix}`);
 }
 
 /** Reports the time that `work` takes. Node's start and the script's imports come before it. */
@@ -26,7 +35,7 @@ export async function timed(work) {
   await work();
   const seconds = (performance.now() - start) / 1000;
   console.log(
-    JSON.stringify({ seconds, startup: (user + system) / 1e6, memory: process.resourceUsage().maxRSS * 1024 }),
+    JSON.stringify({ seconds, counts, startup: (user + system) / 1e6, memory: process.resourceUsage().maxRSS * 1024 }),
   );
 }
 
