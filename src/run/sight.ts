@@ -4,6 +4,7 @@ import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { GitStore } from "../ports/git-engine.ts";
 import type { Connection } from "./connection.ts";
 import { IO_CONCURRENCY } from "./context.ts";
+import { readBody } from "./pull-request/layout.ts";
 import type { History, Sighting } from "./standing.ts";
 import { readTrailers } from "./trailers.ts";
 
@@ -55,6 +56,26 @@ export async function readHistory(store: GitStore, task: Plan["task"], sighting:
     mergeBase,
     inSource: Boolean(source) && (await store.mergeBase(tip, source as string)) === tip,
   } satisfies History;
+}
+
+/** A revision may be pushed and merged before its body is written. Only the merged commit then knows of its feedback. */
+export async function readMerged(
+  connection: Connection,
+  store: GitStore,
+  task: Plan["task"],
+  { target, pullRequest }: Sighting,
+) {
+  if (pullRequest?.state !== "merged" || !target.feedback) return undefined;
+  const { headCommit, body } = pullRequest;
+  if (readBody(body)?.record.commit === headCommit) return undefined;
+  try {
+    await store.fetch(await connection.remote(target.repository), { branches: [], commits: [headCommit] });
+    return readTrailers(task.id, await store.readCommit(headCommit));
+  } catch (error) {
+    // A host need not keep the commits of a squashed branch.
+    if (error instanceof EverylineError && error.code === "reference-missing") return undefined;
+    throw error;
+  }
 }
 
 export function refuseEmpty(branches: Branches): void {

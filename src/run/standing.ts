@@ -14,6 +14,8 @@ export interface Sighting {
   tip?: string;
   source?: string;
   pullRequest?: PullRequest;
+  /** The work in the commit that was merged, where the body is older than that commit. */
+  merged?: Work[];
 }
 
 /** What a work branch's commits add to that. */
@@ -52,11 +54,12 @@ export type Standing =
 const none = (outcome: Outcome): Standing => ({ action: "none", outcome });
 
 /** The outcome, where the pull request alone settles it and nothing need be fetched. */
-export function settled(task: Plan["task"], { target, tip, pullRequest }: Sighting): Outcome | undefined {
+export function settled(task: Plan["task"], { target, tip, pullRequest, merged = [] }: Sighting): Outcome | undefined {
   if (!pullRequest) return undefined;
   const record = readBody(pullRequest.body)?.record;
   const { spec, feedback } = marksAsked(task, target);
-  const isDone = (mark: string) => record?.done.includes(mark) ?? false;
+  const done = [...(record?.done ?? []), ...merged.flatMap(marksDone)];
+  const isDone = (mark: string) => done.includes(mark);
   if (pullRequest.state === "merged") {
     if (!feedback.every(isDone)) {
       const message = `${pullRequest.url} is merged, and has no record of this feedback. If it is still wanted, make a new task.`;

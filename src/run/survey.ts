@@ -6,7 +6,7 @@ import { isCommitId } from "../task/names.ts";
 import { IO_CONCURRENCY, type Run } from "./context.ts";
 import { crashed, type Outcome } from "./outcome.ts";
 import { refuseMissing } from "./refuse-missing.ts";
-import { type Branches, listAll, readHistory, refuseEmpty, sight, tipsOf } from "./sight.ts";
+import { type Branches, listAll, readHistory, readMerged, refuseEmpty, sight, tipsOf } from "./sight.ts";
 import { decide, type Sighting, type Standing, settled, successorsOf } from "./standing.ts";
 
 export interface Position extends Sighting {
@@ -31,7 +31,8 @@ export async function survey(run: Run, workspace: GitWorkspace, known: ReadonlyM
     if (earlier) return { target, ...tipsOf(target, listed), outcome: earlier };
     try {
       const sighting = await sight(run, target, listed);
-      return { ...sighting, outcome: settled(plan.task, sighting) };
+      const merged = await readMerged(run, workspace.store(target.repository), plan.task, sighting);
+      return { ...sighting, outcome: settled(plan.task, { ...sighting, merged }) };
     } catch (error) {
       if (error instanceof EverylineError && !error.retryable) throw error;
       return { target, outcome: await crashed(run, "host-failed", error) };

@@ -279,3 +279,15 @@ test("pushed work is opened though a reference has gone, and though the host giv
   expect(results(await run(noAgent))).toEqual({ "2.x": "opened" });
   await expect(run(noAgent, { task: { spec: "Changed." } })).rejects.toMatchObject({ code: "branch-missing" });
 });
+
+test("feedback that was merged before its body could be written is not too late", async () => {
+  const { run, origin, host, pull } = project({ "2.x": buggy });
+  const task = { feedback: { "2.x": "Add a note." } };
+  await run(fix);
+  await run(note("x"), { task, host: { ...host, updatePullRequest: down } });
+  host.edit(pull("2.x"), { state: "merged", headCommit: origin.tip(work) });
+  expect(results(await run(noAgent, { task }))).toEqual({ "2.x": "merged" });
+
+  host.edit(pull("2.x"), { headCommit: "1".repeat(40) });
+  expect(results(await run(noAgent, { task }))).toEqual({ "2.x": "already-merged" });
+});
