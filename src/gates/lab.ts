@@ -13,10 +13,8 @@ export type Confirm = readonly CommandRun["outcome"][];
 
 /** Runs one target's commands on any tree. No tree runs the same command for a second question. */
 export interface Lab {
-  /** Each command gets a clean checkout and `setup` of its own, so none sees what another left behind. */
+  /** Every run, a repeat too, gets a clean checkout and `setup` of its own, so none sees what another left behind. */
   observe(tree: string, command: string, confirm?: Confirm): Promise<Observation>;
-  /** The same in a folder that already holds `tree` and has been set up. */
-  observeIn(path: string, tree: string, command: string, confirm?: Confirm): Promise<Observation>;
 }
 
 export interface LabOptions {
@@ -32,21 +30,8 @@ export interface LabOptions {
 
 export function createLab({ store, directory, setup, parent, branches, run }: LabOptions): Lab {
   const seen = new Map<string, Promise<Observation>>();
-  const once = (tree: string, command: string, observe: () => Promise<Observation>) => {
-    const key = `${tree} ${command}`;
-    const observation = seen.get(key) ?? observe();
-    seen.set(key, observation);
-    return observation;
-  };
 
-  async function inFolder(path: string, command: string, confirm: Confirm): Promise<Observation> {
-    const first = await run(command, path);
-    const second = confirm.includes(first.outcome) ? await run(command, path) : first;
-    if (second.outcome === first.outcome) return { outcome: first.outcome, run: first };
-    return { outcome: "flaky", run: first.outcome === "passed" ? second : first };
-  }
-
-  async function inCleanCheckout(tree: string, command: string, confirm: Confirm): Promise<Observation> {
+  async function runOnce(tree: string, command: string): Promise<Observation> {
     const author = { name: "everyline", email: "everyline@localhost" };
     const commit = await store.writeCommit({ tree, parents: [parent], message: "The tree under test\n", author });
     const folder = await store.checkout({ directory, commit, branches, scratch: true });
@@ -55,17 +40,27 @@ export function createLab({ store, directory, setup, parent, branches, run }: La
         const prepared = await run(setup, folder.path);
         if (prepared.outcome !== "passed") return { outcome: "unprepared", run: prepared };
       }
-      return await inFolder(folder.path, command, confirm);
+      const result = await run(command, folder.path);
+      return { outcome: result.outcome, run: result };
     } finally {
       await folder.remove();
     }
   }
 
-  // The question is part of the key: one command may be both `verify` and `reproduce`.
+  async function confirmed(tree: string, command: string, confirm: Confirm): Promise<Observation> {
+    const first = await runOnce(tree, command);
+    const second = confirm.some((outcome) => outcome === first.outcome) ? await runOnce(tree, command) : first;
+    if (second.outcome === first.outcome) return first;
+    return { outcome: "flaky", run: (first.outcome === "passed" ? second : first).run };
+  }
+
   return {
-    observe: (tree, command, confirm = []) =>
-      once(tree, `${confirm} ${command}`, () => inCleanCheckout(tree, command, confirm)),
-    observeIn: (path, tree, command, confirm = []) =>
-      once(tree, `${confirm} ${command}`, () => inFolder(path, command, confirm)),
+    observe(tree, command, confirm = []) {
+      // The question is part of the key: one command may be both `verify` and `reproduce`.
+      const key = `${tree} ${confirm} ${command}`;
+      const observation = seen.get(key) ?? confirmed(tree, command, confirm);
+      seen.set(key, observation);
+      return observation;
+    },
   };
 }

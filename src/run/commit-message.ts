@@ -9,7 +9,7 @@ export function commitMessage(run: Run, target: PlanTarget, account: string, wor
   const { shape, signOff, author } = run.options;
   const paragraphs = [inertTitle(task.title), task.confidential ? "" : paragraph(account)];
   const text = paragraphs.filter(Boolean).join("\n\n");
-  const trailers = writeTrailers(task.id, work);
+  const trailers = writeTrailers(task.id, target.branch, work);
   if (signOff) trailers.push(`Signed-off-by: ${author.name} <${author.email}>`);
   return `${printable(shape?.commitMessage?.(text, { task, target }) ?? text).trim()}\n\n${trailers.join("\n")}\n`;
 }

@@ -55,22 +55,20 @@ async function checkOut(run: Run, item: Prepared): Promise<undefined> {
 }
 
 async function setUp(run: Run, item: Prepared): Promise<Outcome | undefined> {
-  const { task, target, lab, baseTree, startTree, pullRequest } = item.job;
+  const { task, target, lab, baseTree, pullRequest } = item.job;
+  // Never in the agent's folder, where what it wrote could end up in the change. It goes first, so that an environment
+  // which every setup shares is left pointing at that folder.
+  item.before = task.reproduce ? await lab.observe(baseTree, task.reproduce, BOTH_WAYS) : undefined;
+
   const { path } = item.folder;
   const setup = target.checks.setup && (await run.command(target.checks.setup, path, target));
   if (setup && setup.outcome !== "passed") {
     const message = `The setup command failed before the agent started (${setup.ending}).\n${transcript(setup)}`;
     return { ...failed("setup-failed", message, pullRequest), keptAt: path };
   }
-  if (!task.reproduce) return undefined;
-
-  item.before =
-    baseTree === startTree
-      ? await lab.observeIn(path, baseTree, task.reproduce, BOTH_WAYS)
-      : await lab.observe(baseTree, task.reproduce, BOTH_WAYS);
-  const { outcome } = item.before;
+  const outcome = item.before?.outcome;
   const known = outcome === "passed" || outcome === "failed";
-  run.emit({ type: "reproduced", ...lineOf(target), ...(known && { affected: outcome === "failed" }) });
+  if (outcome) run.emit({ type: "reproduced", ...lineOf(target), ...(known && { affected: outcome === "failed" }) });
   return undefined;
 }
 

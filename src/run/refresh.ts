@@ -23,7 +23,11 @@ export async function refresh(run: Run, outcomes: Outcomes): Promise<void> {
       const found = (await findPullRequest(run, target)) ?? outcome.pullRequest;
       const body = found?.state === "open" ? readBody(found.body) : undefined;
       if (!found || !body) continue;
-      const frame = { ...body, notice: noticeFor(body, outcome), lines: "" };
+      const frame = {
+        ...(run.plan.task.confidential ? withheld(body) : body),
+        notice: noticeFor(body, outcome),
+        lines: "",
+      };
       const text = writeBody({
         ...frame,
         lines: linesSection(run.plan, target, rows, { old: body, limit: roomIn(run, frame) }),
@@ -32,7 +36,7 @@ export async function refresh(run: Run, outcomes: Outcomes): Promise<void> {
         text === writeBody(body) ? found : await run.host.updatePullRequest(found, { title: found.title, body: text });
       outcome.pullRequest &&= { ...outcome.pullRequest, title: updated.title, body: updated.body };
     } catch (error) {
-      const warning = `The pull request's table of other lines may be out of date: ${await run.mask(messageOf(error))}`;
+      const warning = `The pull request's text may be out of date: ${await run.mask(messageOf(error))}`;
       outcome.warnings = [...(outcome.warnings ?? []), warning];
     }
   }
@@ -52,6 +56,16 @@ async function withOthersWork(run: Run, outcomes: Outcomes): Promise<Outcomes> {
   };
   const rows = await pMap(run.plan.targets, row, { concurrency: IO_CONCURRENCY });
   return new Map(rows.filter((entry): entry is [string, Outcome] => entry[1] !== undefined));
+}
+
+/** Takes back a text that was written before the task became confidential, and that nothing has replaced. */
+function withheld(body: Body): Body {
+  if (body.record.confidential) return body;
+  return {
+    ...body,
+    record: { ...body.record, confidential: true },
+    report: "Withheld: this task is now confidential.",
+  };
 }
 
 const NOTICE = /^> ⚠️ \*\*The evidence below is for an earlier commit\b.*\n*/m;

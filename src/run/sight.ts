@@ -43,18 +43,18 @@ export async function sight(connection: Connection, target: PlanTarget, branches
 
 /** The store must hold the sighting's commits with their full history: in a shallow one, merge bases can be wrong. */
 export async function readHistory(store: GitStore, task: Plan["task"], sighting: Sighting) {
-  const { base, tip, source } = sighting;
+  const { target, base, tip, source } = sighting;
   const line = base ?? source;
   if (!tip || !line) return undefined;
   const mergeBase = base && (await store.mergeBase(tip, base));
   // Where the line contains the whole work branch, its tip still tells whose it was.
   const commits = mergeBase === tip ? [await store.readCommit(tip)] : await store.log(tip, line);
-  const own = commits.filter((commit) => readTrailers(task.id, commit).length);
+  const own = commits.filter((commit) => readTrailers(task.id, target.branch, commit).length);
   return {
-    work: own.flatMap((commit) => readTrailers(task.id, commit)),
+    work: own.flatMap((commit) => readTrailers(task.id, target.branch, commit)),
     message: own[0]?.message ?? "",
     mergeBase,
-    inSource: Boolean(source) && (await store.mergeBase(tip, source as string)) === tip,
+    forkPoint: source && (await store.mergeBase(tip, source)),
   } satisfies History;
 }
 
@@ -70,7 +70,7 @@ export async function readMerged(
   if (readBody(body)?.record.commit === headCommit) return undefined;
   try {
     await store.fetch(await connection.remote(target.repository), { branches: [], commits: [headCommit] });
-    return readTrailers(task.id, await store.readCommit(headCommit));
+    return readTrailers(task.id, target.branch, await store.readCommit(headCommit));
   } catch (error) {
     // A host need not keep the commits of a squashed branch.
     if (error instanceof EverylineError && error.code === "reference-missing") return undefined;

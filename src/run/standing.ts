@@ -26,8 +26,8 @@ export interface History {
   message: string;
   /** Of the work branch and the line. */
   mergeBase?: string;
-  /** Whether the source contains the work branch's tip, as it does a marker. */
-  inSource: boolean;
+  /** The merge base of the work branch and a new line's source. For a marker, that is its very tip. */
+  forkPoint?: string;
 }
 
 /** A work branch that is this task's. */
@@ -93,17 +93,18 @@ export function decide(
   if (!base) {
     if (hasWork || !source) return none(failed("branch-missing", `${nameOf(target)} has been deleted.`, pullRequest));
     if (!tip) return { action: "start-line", commit: source };
-    return history?.inSource ? { action: "start-line", commit: tip, marker: tip } : taken();
+    return history?.forkPoint === tip ? { action: "start-line", commit: tip, marker: tip } : taken();
   }
   if (!tip || !history) return target.createFrom ? { action: "refuse-line" } : { action: "implement", base };
 
-  const { mergeBase } = history;
+  const { mergeBase, forkPoint } = history;
   if (mergeBase === tip && !pullRequest && (target.createFrom || hasWork)) {
     return { action: "implement", base, marker: tip };
   }
   if (hasWork && mergeBase) return resume(task, sighting, history, { tip, mergeBase, successors });
-  if (target.createFrom && !pullRequest) return { action: "refuse-line", marker: history.inSource ? tip : undefined };
-  return taken();
+  // Where both branches left the source at one commit, a person has committed on the marker, and the line is not at fault.
+  if (!target.createFrom || pullRequest || (mergeBase && mergeBase === forkPoint)) return taken();
+  return { action: "refuse-line", marker: forkPoint === tip ? tip : undefined };
 }
 
 function resume(
@@ -117,7 +118,8 @@ function resume(
   const pushed: Pushed = { ...branch, done, pullRequest };
   const { spec, feedback } = marksAsked(task, target);
   const [newest] = work;
-  const current = (newest ?? record)?.spec ?? "";
+  // The body knows better than the trailers where a person has folded a revision into an older commit.
+  const current = done.findLast((mark) => mark === newest?.spec || mark === record?.spec) ?? "";
   const superseded = current !== spec && (done.includes(spec) || successors.includes(current));
   const newFeedback = feedback.some((mark) => !done.includes(mark));
 
@@ -127,7 +129,8 @@ function resume(
   }
   if (!superseded && (current !== spec || newFeedback)) return { action: "revise", ...pushed };
   const described = newest && record?.work === keyOf(newest) && !exposes(task, record);
-  if (pullRequest && (!newest || superseded || described)) return none(stillOpen(task, pullRequest, branch.tip));
+  if (pullRequest && (newest?.spec !== current || superseded || described))
+    return none(stillOpen(task, pullRequest, branch.tip));
   return { action: "describe", work: newest as Work, message, ...pushed };
 }
 

@@ -26,9 +26,14 @@ export function keyOf({ spec, feedback, reviewedTree }: Work): string {
   return digest([spec, ...feedback, reviewedTree].join(" "), 16);
 }
 
-export function writeTrailers(taskId: string, { spec, feedback, supersedes = [], reviewedTree }: Work): string[] {
+export function writeTrailers(
+  taskId: string,
+  line: string,
+  { spec, feedback, supersedes = [], reviewedTree }: Work,
+): string[] {
   return [
     `Everyline-Task: ${taskId}`,
+    `Everyline-Line: ${line}`,
     `Everyline-Spec: ${spec}`,
     ...supersedes.map((mark) => `Everyline-Supersedes: ${mark}`),
     ...feedback.map((mark) => `Everyline-Feedback: ${mark}`),
@@ -36,14 +41,14 @@ export function writeTrailers(taskId: string, { spec, feedback, supersedes = [],
   ];
 }
 
-/** The task's work in a commit, newest first. There are several where a person squashed commits together. */
-export function readTrailers(taskId: string, { message }: Commit): Work[] {
+/** The task's work for one line in a commit, newest first. There are several where a person squashed commits together. */
+export function readTrailers(taskId: string, line: string, { message }: Commit): Work[] {
   const blocks = message.split(/^[ \t]*Everyline-Task: /m).slice(1);
   return blocks.reverse().flatMap((block) => {
     const values = (key: string) =>
-      [...block.matchAll(new RegExp(`^[ \\t]*Everyline-${key}: ([0-9a-f]+)`, "gm"))].map(([, value = ""]) => value);
+      [...block.matchAll(new RegExp(`^[ \\t]*Everyline-${key}: (\\S+)`, "gm"))].map(([, value = ""]) => value);
     const [spec] = values("Spec");
-    if (block.split(/\s/, 1)[0] !== taskId || !spec) return [];
+    if (block.split(/\s/, 1)[0] !== taskId || values("Line")[0] !== line || !spec) return [];
     return {
       spec,
       feedback: values("Feedback"),

@@ -152,6 +152,7 @@ test("the commit has the host's author, a sign-off and the task's trailers", asy
   expect(show("%an <%ae>|%s")).toBe("Backport Bot <bot@example.invalid>|Make max pick the larger");
   expect(show("%(trailers)").split("\n")).toEqual([
     "Everyline-Task: fix-1",
+    "Everyline-Line: 2.x",
     expect.stringMatching(/^Everyline-Spec: [0-9a-f]{16}$/),
     `Everyline-Reviewed-Tree: ${show("%T")}`,
     "Signed-off-by: Backport Bot <bot@example.invalid>",

@@ -113,3 +113,11 @@ test("a line that cannot be started fails only its own target", async () => {
   expect(results(report)).toEqual({ "11.0": "opened", "12.0": "push-rejected", "13.0": "work-branch-taken" });
   expect(report.targets.map(({ createdFrom }) => createdFrom)).toEqual(["10.0", undefined, undefined]);
 });
+
+test("a person's commit on the marker fails only that target, and the line stays the task's", async () => {
+  const { run, origin } = upgrading();
+  await run(() => {});
+  const tip = origin.commit(marker, { MINE: "x" });
+  expect((await run(noAgent)).targets[0]).toMatchObject({ error: { code: "work-branch-taken" }, createdFrom: "10.0" });
+  expect(origin.tip(marker)).toBe(tip);
+});

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
@@ -17,6 +17,7 @@ import {
   recordingShell,
   results,
   VERIFY,
+  workBranch,
   write,
 } from "./fixture.ts";
 
@@ -166,4 +167,18 @@ test("a repository says which files are tests", async () => {
   expect(proven(await project({ "2.x": buggy }, { ...settings, testPaths: ["proofs/**"] }).run(implement))).toEqual([
     true,
   ]);
+});
+
+test("each run of reproduce starts clean, and nothing that it writes gets near the change", async () => {
+  const reproduce = `mkdir spec || exit 0; echo EXPLOIT >> main.sh; grep -q -- -gt src/max.sh`;
+  const { run, origin, changed } = project({ "1.x": buggy, "2.x": buggy }, {}, { reproduce });
+  const report = await run((context) => {
+    const path = pathOf(context, "2.x");
+    fixIn(path);
+    appendFileSync(join(path, "main.sh"), "# fixed\n");
+    write({ "spec/max.sh": "true\n" })(path);
+  });
+  expect([results(report), proven(report)[1]]).toEqual([{ "1.x": "still-affected", "2.x": "opened" }, true]);
+  expect(changed("2.x")).toEqual(["main.sh", "spec/max.sh", "src/max.sh"]);
+  expect(origin.read(workBranch("2.x"), "main.sh")).not.toContain("EXPLOIT");
 });

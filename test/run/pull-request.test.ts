@@ -181,3 +181,11 @@ test("a task that becomes confidential takes its text back, and does not tell wh
   await run(() => {}, options);
   expect(pull("2.x").body).not.toMatch(/EXPLOIT|still-affected/);
 });
+
+test("it takes its text back even where the branch no longer passes", async () => {
+  const { run, pull, origin } = project({ "2.x": buggy }, {}, { spec: "The EXPLOIT.", reproduce: REPRODUCE });
+  await run(fix);
+  origin.commit(workBranch("2.x"), buggy);
+  await run(() => {}, { task: { confidential: true } });
+  expect(pull("2.x").body).not.toMatch(/EXPLOIT|max 1 2/);
+});

@@ -182,7 +182,7 @@ test("a branch of that name that is not this task's is left untouched", async ()
   origin.commit(
     work,
     { NOTE: "mine" },
-    { from: "2.x", message: "Mine\n\nEveryline-Task: fix-10\nEveryline-Spec: abc" },
+    { from: "2.x", message: "Mine\n\nEveryline-Task: fix-10\nEveryline-Line: 2.x\nEveryline-Spec: abc" },
   );
   const tips = () => ["1.x", "2.x"].map((line) => origin.tip(workBranch(line)));
   const before = tips();
@@ -290,4 +290,29 @@ test("feedback that was merged before its body could be written is not too late"
 
   host.edit(pull("2.x"), { headCommit: "1".repeat(40) });
   expect(results(await run(noAgent, { task }))).toEqual({ "2.x": "already-merged" });
+});
+
+test("a revision that a person folded into the first commit still counts", async () => {
+  const { run, origin, pull } = project({ "2.x": buggy });
+  await run(fix);
+  const message = origin.git("log", "-1", "--format=%B", work);
+  const update = { spec: "The second specification." };
+  await run(note("second"), { task: { update } });
+  origin.git("branch", "-f", work, origin.git("commit-tree", `${work}^{tree}`, "-p", "2.x", "-m", message));
+
+  await run(noAgent);
+  expect(pull("2.x").body).toContain(update.spec);
+  expect(results(await run(note("third"), { task: { update, feedback: { "2.x": "More." } } }))).toEqual({
+    "2.x": "opened",
+  });
+  expect(origin.read(work, "NOTE")).toBe("third");
+});
+
+test("another line's work that a person merged in does not count as this line's", async () => {
+  const { run, origin } = project({ "1.x": old, "2.x": buggy });
+  await run(fix, { task: { feedback: { "1.x": "Add a note." } } });
+  const merge = origin.git("commit-tree", `${work}^{tree}`, "-p", work, "-p", workBranch("1.x"), "-m", "Merge forward");
+  origin.git("branch", "-f", work, merge);
+  await run(note("x"), { task: { feedback: { "2.x": "Add a note." } } });
+  expect(origin.git("rev-parse", `${work}^`)).toBe(merge);
 });

@@ -93,7 +93,10 @@ async function startOf({ run, card }: Step, workspace: GitWorkspace, target: Pla
   const job = await jobOn(run, workspace, target, line);
   if (!work) return { job };
 
-  if (!known && !(await store.log(work.commit, line)).some((commit) => readTrailers(card.id, commit).length > 0)) {
+  if (
+    !known &&
+    !(await store.log(work.commit, line)).some((commit) => readTrailers(card.id, target.branch, commit).length > 0)
+  ) {
     return { taken: `${target.workBranch} exists in ${target.repository}, and is not this card's.` };
   }
   const laid = await layOver(store, work, line);

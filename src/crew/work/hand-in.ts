@@ -73,7 +73,8 @@ async function tipToBuildOn({ run, card }: Step, { store, target }: Job, atCheck
   if (!listed || listed === atCheckout) return listed;
   const tips = await store.fetch(await run.remote(repository), { branches: [workBranch] });
   const commit = await store.readCommit(tips.get(workBranch) as string);
-  if (readTrailers(card.id, commit).some(({ reviewedTree }) => reviewedTree === commit.tree)) return commit.id;
+  if (readTrailers(card.id, target.branch, commit).some(({ reviewedTree }) => reviewedTree === commit.tree))
+    return commit.id;
   const advice = "Release the card and claim it again: the new folder will hold their work, and this one is kept.";
   throw new EverylineError("git-failed", `Someone has pushed to ${workBranch} since the checkout. ${advice}`);
 }
