@@ -2,6 +2,7 @@ import { EverylineError, messageOf } from "../errors.ts";
 import { MASK, maskSecrets } from "../gates/secrets.ts";
 import type { GitEngine, GitStore, PushResult } from "../ports/git-engine.ts";
 import type { GitHost, Remote } from "../ports/git-host.ts";
+import { basicAuth, isHttp, locateHttp } from "../ports/http-remote.ts";
 import { printable } from "../text/plain.ts";
 import { boundedHost } from "./bounded-host.ts";
 
@@ -45,20 +46,12 @@ export function connect(
     redact,
     mask: (text) => maskSecrets(redact(text)),
     async remote(repository) {
-      const remote = withoutUserInfo(await host.remote(repository));
+      const found = await host.remote(repository);
+      const remote = isHttp(found.url) ? locateHttp(found) : found;
       remember(spellings(remote));
       return remote;
     },
   };
-}
-
-/** Credentials inside a URL would reach git's arguments and its error messages. */
-function withoutUserInfo(remote: Remote): Remote {
-  if (!/^https?:\/\/[^/]*@/i.test(remote.url)) return remote;
-  const url = new URL(remote.url);
-  const credentials = { username: decodeURIComponent(url.username), password: decodeURIComponent(url.password) };
-  url.username = url.password = "";
-  return { url: url.href, credentials: remote.credentials ?? credentials };
 }
 
 function spellings({ credentials }: Remote): string[] {
@@ -66,8 +59,7 @@ function spellings({ credentials }: Remote): string[] {
   const { username, password } = credentials;
   // Some hosts take the token as the user name.
   const token = password === "" || password === "x-oauth-basic" ? username : password;
-  const basic = btoa(String.fromCharCode(...new TextEncoder().encode(`${username}:${password}`)));
-  return [basic, token, encodeURIComponent(token)];
+  return [basicAuth(credentials), token, encodeURIComponent(token)];
 }
 
 /** What to throw in place of `error`. It has no cause, since an adapter's error may carry a request and its token. */

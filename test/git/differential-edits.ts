@@ -1,4 +1,4 @@
-import { foldersAbove } from "../../src/adapters/git/paths.ts";
+import { foldersAbove } from "../../src/text/paths.ts";
 
 const NAMES = ["a", "A", "a.b", "a-b", "ab", "build", "BUILD", "x.txt", "y.TXT", "z.log", "w.bat", "[ab]", "#h", "!n"];
 const ODD_NAMES = ["sp ace", "end ", "é", "e\u0301", "日本.txt", "😀", "\uff21", "b\\s", 'q"t', "n\nl", "*", "..."];

@@ -5,7 +5,7 @@ import { nativeGit } from "everyline/node";
 import http from "isomorphic-git/http/node";
 import { expect, test } from "vitest";
 import { openDisk } from "../../src/adapters/git/isomorphic/disk.ts";
-import { encodePath, foldersAbove } from "../../src/adapters/git/paths.ts";
+import { encodePath, foldersAbove } from "../../src/text/paths.ts";
 import { git, tempDir } from "../support/repository.ts";
 import { type Edit, scenario } from "./differential-edits.ts";
 import { useGitServers } from "./engine-fixture.ts";

@@ -6,7 +6,7 @@ import { nativeGit } from "everyline/node";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { scan } from "../../src/adapters/git/native/scan.ts";
-import { decodePath, encodePath } from "../../src/adapters/git/paths.ts";
+import { decodePath, encodePath } from "../../src/text/paths.ts";
 import { git, tempDir, tempRepository, writeFiles } from "../support/repository.ts";
 import { addCommits, changes, commitOn, credentials, failure, listen, token, useGitServers } from "./engine-fixture.ts";
 

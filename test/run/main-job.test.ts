@@ -300,3 +300,11 @@ test("a shell that is down is no verdict on the code, and costs no repair", asyn
     1,
   ]);
 });
+
+test("a percent sign in the password of a remote's URL is taken as it stands, as git takes it", async () => {
+  const { origin, run, host } = project({ "2.x": buggy });
+  const server = await startGitServer(dirname(origin.path), { password: () => "100%sure" });
+  onTestFinished(server.close);
+  const remote = async () => ({ url: `${server.url.replace("//", "//bot:100%sure@")}/origin.git` });
+  expect(results(await run(fix, { host: { ...host, remote } }))).toEqual({ "2.x": "opened" });
+});

@@ -1,7 +1,7 @@
 import { EverylineError, messageOf } from "../../errors.ts";
 import type { Remote } from "../../ports/git-host.ts";
+import { basicAuth } from "../../ports/http-remote.ts";
 import { printable, tail } from "../../text/plain.ts";
-import { basicAuth } from "./http-remote.ts";
 
 const REMOTE_FAILURES = {
   "bad-credentials": (url: string) => `${url} did not accept the credentials, or needs some.`,

@@ -6,6 +6,7 @@ import { pushBranch } from "../../run/connection.ts";
 import { lineOf, type Run } from "../../run/context.ts";
 import type { Job } from "../../run/job.ts";
 import { marksAsked } from "../../run/trailers.ts";
+import { foldersAbove } from "../../text/paths.ts";
 import type { Work } from "../board/events.ts";
 
 /** Fetches a target's line and its work branch, if it has one. `known` is what the board says that branch holds. */
@@ -54,10 +55,6 @@ function clashes(ours: readonly FileChange[], theirs: readonly FileChange[]): st
   const [files, folders] = [new Set(written), new Set(written.flatMap(foldersAbove))];
   const inTheWay = (path: string) => folders.has(path) || foldersAbove(path).some((folder) => files.has(folder));
   return ours.filter(({ path, after }) => changed.has(path) || (after && inTheWay(path))).map(({ path }) => path);
-}
-
-function foldersAbove(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 /** Commits a tree on the job's base. With the branch's `tip` as a parent too, the branch only moves forward. */

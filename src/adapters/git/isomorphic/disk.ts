@@ -1,4 +1,4 @@
-import { decodePath, encodePath, foldersAbove } from "../paths.ts";
+import { decodePath, encodePath, foldersAbove } from "../../../text/paths.ts";
 import { inParallel } from "./parallel.ts";
 
 export interface FileStats {

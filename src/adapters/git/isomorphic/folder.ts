@@ -1,7 +1,7 @@
 import { EverylineError } from "../../../errors.ts";
 import type { GitFolder } from "../../../ports/git-engine.ts";
+import { foldersAbove } from "../../../text/paths.ts";
 import { replaced } from "../failures.ts";
-import { foldersAbove } from "../paths.ts";
 import { type AttributeRules, attributesOf, NO_ATTRIBUTES, withAttributeFile } from "./attributes.ts";
 import type { Objects } from "./objects.ts";
 import { type CheckoutRecord, type Place, readRecord, recordPath } from "./record.ts";

@@ -2,8 +2,8 @@ import type { GitHttpRequest, HttpClient } from "isomorphic-git";
 import { withDeadline } from "../../../deadline.ts";
 import { EverylineError, messageOf } from "../../../errors.ts";
 import type { Remote } from "../../../ports/git-host.ts";
+import { basicAuth } from "../../../ports/http-remote.ts";
 import { cancelled, type RemoteFailureCode, redacted, remoteFailure } from "../failures.ts";
-import { basicAuth } from "../http-remote.ts";
 import { hasCode } from "./disk.ts";
 import { joinBytes } from "./tree-object.ts";
 

@@ -2,8 +2,8 @@ import { utf8ToBytes } from "@noble/hashes/utils.js";
 import { type GitHttpRequest, getRemoteInfo2, type HttpClient } from "isomorphic-git";
 import { EverylineError } from "../../../errors.ts";
 import type { Remote } from "../../../ports/git-host.ts";
+import { isHttp, locateHttp } from "../../../ports/http-remote.ts";
 import { sha256Refused } from "../failures.ts";
-import { isHttp, locateHttp } from "../http-remote.ts";
 import { failure, type Network, send } from "./http.ts";
 import { joinBytes } from "./tree-object.ts";
 

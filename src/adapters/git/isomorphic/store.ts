@@ -1,10 +1,10 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { EverylineError } from "../../../errors.ts";
 import type { CheckoutRequest, GitFolder, GitStore } from "../../../ports/git-engine.ts";
+import { foldersAbove } from "../../../text/paths.ts";
 import { formatCommit } from "../commit-object.ts";
 import { cancelled, replaced } from "../failures.ts";
 import { checkDirectory, folderName, LAYOUT } from "../layout.ts";
-import { foldersAbove } from "../paths.ts";
 import { checkOut } from "./checkout.ts";
 import { type Disk, randomName } from "./disk.ts";
 import { fetchInto } from "./fetch.ts";

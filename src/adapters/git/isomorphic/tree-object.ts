@@ -1,7 +1,7 @@
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { EverylineError } from "../../../errors.ts";
 import type { TreeEntry } from "../../../ports/git-engine.ts";
-import { decodePath, encodePath } from "../paths.ts";
+import { decodePath, encodePath } from "../../../text/paths.ts";
 
 export const FOLDER = "40000";
 export type Entry = TreeEntry | { mode: typeof FOLDER; id: string };

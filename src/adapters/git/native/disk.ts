@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import type { Stats } from "node:fs";
 import { chmod, copyFile, lstat, readdir, readFile, realpath, rm, stat, utimes } from "node:fs/promises";
 import { promisify } from "node:util";
-import { decodePath, encodePath } from "../paths.ts";
+import { decodePath, encodePath } from "../../../text/paths.ts";
 
 /** For `catch`: a file that is not there is an answer, and any other failure is still one. */
 export function ifAbsent<T>(value: T): (error: NodeJS.ErrnoException) => T {

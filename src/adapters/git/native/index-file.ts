@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { decodePath } from "../paths.ts";
+import { decodePath } from "../../../text/paths.ts";
 
 /** What git noted of a file when it wrote it. */
 export interface IndexEntry {

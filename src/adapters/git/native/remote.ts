@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Remote } from "../../../ports/git-host.ts";
+import { basicAuth, isHttp, locateHttp } from "../../../ports/http-remote.ts";
 import { sha256Refused } from "../failures.ts";
-import { basicAuth, isHttp, locateHttp } from "../http-remote.ts";
 import { type Config, NOWHERE, networkEnvironment } from "./environment.ts";
 import { remoteError, UNAUTHORISED } from "./remote-error.ts";
 import { type GitResult, runGit } from "./run-git.ts";

@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { EverylineError } from "../../../errors.ts";
+import { decodePath, encodePath } from "../../../text/paths.ts";
 import { cancelled, said } from "../failures.ts";
-import { decodePath, encodePath } from "../paths.ts";
 
 export interface GitCall {
   env: NodeJS.ProcessEnv;

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readFile, rm, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Snapshot } from "../../../ports/git-engine.ts";
-import { foldersAbove } from "../paths.ts";
+import { foldersAbove } from "../../../text/paths.ts";
 import { namesIn, onDisk } from "./disk.ts";
 import { withStale } from "./index-file.ts";
 import type { Repository } from "./repository.ts";

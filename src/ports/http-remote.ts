@@ -1,5 +1,5 @@
-import { EverylineError } from "../../errors.ts";
-import type { Remote } from "../../ports/git-host.ts";
+import { EverylineError } from "../errors.ts";
+import type { Remote } from "./git-host.ts";
 
 export function isHttp(url: string): boolean {
   return /^https?:\/\//i.test(url);
