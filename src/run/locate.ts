@@ -11,12 +11,10 @@ import { needsAgent, type Position, type Survey, survey } from "./survey.ts";
 export async function locate(run: Run, workspace: GitWorkspace, known: ReadonlyMap<string, Outcome>): Promise<Survey> {
   // Each new line takes two pushes, and a simultaneous attempt may win any of them.
   const looks = 2 + 2 * run.plan.targets.filter(({ createFrom }) => createFrom).length;
+  // The scanner loads while the remote answers.
+  const scan = secretIn(run.plan.task);
   for (let look = 1; look <= looks; look++) {
-    // The scanner loads while the remote answers.
-    const [found, leak] = await Promise.all([
-      survey(run, workspace, known).catch(lookAgain(look < looks)),
-      secretIn(run.plan.task),
-    ]);
+    const [found, leak] = await Promise.all([survey(run, workspace, known).catch(lookAgain(look < looks)), scan]);
     if (!found) continue;
     await refuseTakenLines(run, workspace, found.positions);
     if (leak) failAll(found.positions, leak);

@@ -78,7 +78,7 @@ export async function prepareReading(run: Run, workspace: GitWorkspace, { positi
   const folders = [
     ...run.plan.references.map((reference) => ({
       ...reference,
-      commit: isCommitId(reference.ref) ? reference.ref.toLowerCase() : tipOf(reference.repository, reference.ref),
+      commit: isCommitId(reference.ref) ? reference.ref : tipOf(reference.repository, reference.ref),
     })),
     ...positions.flatMap(({ target, standing }) => {
       if (standing.action === "implement" || standing.action === "revise") return [];

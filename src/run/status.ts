@@ -5,9 +5,9 @@ import type { PullRequest } from "../ports/git-host.ts";
 import type { RepositorySettings } from "../task/types.ts";
 import { type Connection, type ConnectionOptions, connect, safeError } from "./connection.ts";
 import { IO_CONCURRENCY, lineOf } from "./context.ts";
-import { type Branches, listAll, readHistory, sight, tipsOf } from "./sight.ts";
-import { decide, type Sighting, settled, successorsOf } from "./standing.ts";
-import { createdFrom, needsAgent, type Position } from "./survey.ts";
+import { type Branches, listAll, sight } from "./sight.ts";
+import { type Sighting, settled } from "./standing.ts";
+import { createdFrom, needsAgent, type Position, place } from "./survey.ts";
 import { closeWorkspaces, openWorkspace } from "./workspaces.ts";
 
 /** Where one target stands on the remote. */
@@ -49,8 +49,9 @@ export async function taskStatus(plan: Plan, options: ConnectionOptions): Promis
 }
 
 async function positionsOf(connection: Connection, task: Plan["task"], sightings: Sighting[]): Promise<Position[]> {
+  const seen = sightings.map((sighting) => ({ ...sighting, outcome: settled(task, sighting) }));
   // Only a work branch that its pull request does not explain is worth a fetch.
-  const unclear = sightings.filter((sighting) => sighting.tip && !settled(task, sighting));
+  const unclear = seen.filter(({ tip, outcome }) => tip && !outcome);
   const workspace = unclear.length ? await openWorkspace(connection, task.id) : undefined;
   try {
     const fetched: Branches = new Map();
@@ -62,18 +63,7 @@ async function positionsOf(connection: Connection, task: Plan["task"], sightings
       const tips = await workspace?.store(repository).fetch(await connection.remote(repository), request);
       fetched.set(repository, tips ?? new Map());
     }
-    return await pMap(
-      sightings,
-      async (seen): Promise<Position> => {
-        const outcome = settled(task, seen);
-        if (outcome) return { ...seen, standing: { action: "none", outcome } };
-        if (!workspace || !seen.tip) return { ...seen, standing: decide(task, seen, undefined, []) };
-        const sighting = { ...seen, ...tipsOf(seen.target, fetched) };
-        const history = await readHistory(workspace.store(seen.target.repository), task, sighting);
-        return { ...sighting, standing: decide(task, sighting, history, successorsOf(task, sightings)) };
-      },
-      { concurrency: IO_CONCURRENCY },
-    );
+    return await place(task, seen, fetched, workspace);
   } finally {
     await closeWorkspaces(workspace ? [workspace] : []);
   }

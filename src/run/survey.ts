@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { EverylineError } from "../errors.ts";
-import type { PlanTarget } from "../plan/types.ts";
+import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { GitWorkspace } from "../ports/git-engine.ts";
 import { isCommitId } from "../task/names.ts";
 import { IO_CONCURRENCY, type Run } from "./context.ts";
@@ -12,6 +12,9 @@ import { decide, type Sighting, type Standing, settled, successorsOf } from "./s
 export interface Position extends Sighting {
   standing: Standing;
 }
+
+/** A sighting, with its outcome where that is already settled. */
+type Seen = Sighting & { outcome?: Outcome };
 
 export interface Survey {
   /** In the plan's order. */
@@ -26,7 +29,7 @@ export async function survey(run: Run, workspace: GitWorkspace, known: ReadonlyM
   const listed = await listAll(run, [...plan.targets, ...plan.references]);
   refuseEmpty(listed);
 
-  const look = async (target: PlanTarget): Promise<Sighting & { outcome?: Outcome }> => {
+  const look = async (target: PlanTarget): Promise<Seen> => {
     const earlier = known.get(target.directory);
     if (earlier) return { target, ...tipsOf(target, listed), outcome: earlier };
     try {
@@ -44,16 +47,28 @@ export async function survey(run: Run, workspace: GitWorkspace, known: ReadonlyM
   refuseMissing(plan, unsettled, listed, unsettled.some(({ tip }) => !tip) ? plan.references : []);
   const branches: Branches = unsettled.length ? await fetchAll(run, workspace, listed, unsettled) : new Map();
 
-  const successors = successorsOf(plan.task, sightings);
-  const place = async ({ outcome, ...seen }: (typeof sightings)[number]): Promise<Position> => {
-    if (outcome) return { ...seen, standing: { action: "none", outcome } };
-    const sighting = { ...seen, ...tipsOf(seen.target, branches) };
-    const history = await readHistory(workspace.store(seen.target.repository), plan.task, sighting);
-    return { ...sighting, standing: decide(plan.task, sighting, history, successors) };
-  };
-  const positions = await pMap(sightings, place, { concurrency: IO_CONCURRENCY });
+  const positions = await place(plan.task, sightings, branches, workspace);
   if (positions.some(needsAgent)) refuseMissing(plan, unsettled, listed, plan.references);
   return { positions, branches };
+}
+
+/** Gives each target its standing. `workspace` holds what was `fetched`, which must cover every unsettled work branch. */
+export function place(
+  task: Plan["task"],
+  sightings: readonly Seen[],
+  fetched: Branches,
+  workspace?: GitWorkspace,
+): Promise<Position[]> {
+  const successors = successorsOf(task, sightings);
+  const placeOne = async ({ outcome, ...seen }: Seen): Promise<Position> => {
+    if (outcome) return { ...seen, standing: { action: "none", outcome } };
+    // A branch may have moved between the listing and the fetch.
+    const tips = Object.entries(tipsOf(seen.target, fetched)).filter(([, commit]) => commit);
+    const sighting = { ...seen, ...Object.fromEntries(tips) };
+    const history = workspace && (await readHistory(workspace.store(seen.target.repository), task, sighting));
+    return { ...sighting, standing: decide(task, sighting, history, successors) };
+  };
+  return pMap(sightings, placeOne, { concurrency: IO_CONCURRENCY });
 }
 
 /** One fetch per repository. */
@@ -68,7 +83,7 @@ async function fetchAll(run: Run, workspace: GitWorkspace, listed: Branches, uns
       ...references.map(({ ref }) => ref),
     ];
     const branches = [...new Set(names)].filter((name): name is string => name !== undefined && tips.has(name));
-    const commits = references.flatMap(({ ref }) => (isCommitId(ref) ? ref.toLowerCase() : []));
+    const commits = references.flatMap(({ ref }) => (isCommitId(ref) ? ref : []));
     if (branches.length + commits.length === 0) return [repository, new Map<string, string>()] as const;
 
     run.emit({ type: "fetching", repository });
