@@ -34,7 +34,7 @@ async function bundle(path: string, options: BuildOptions): Promise<string> {
 const portableSecretlint: Plugin = {
   name: "portable-secretlint",
   setup: (bundler) =>
-    bundler.onLoad({ filter: /gates[\\/]secretlint\.ts$/ }, async ({ path }) => ({
+    bundler.onLoad({ filter: /secrets[\\/]secretlint\.ts$/ }, async ({ path }) => ({
       contents: await bundle(path, {
         format: "esm",
         platform: "browser",

@@ -4,7 +4,25 @@ import { dirname, join, relative } from "node:path";
 import ts from "typescript";
 import { expect, test } from "vitest";
 
-const LAYERS = ["errors.ts", "deadline.ts", "text", "branches", "task", "plan", "ports", "workspace", "gates", "run"];
+const LAYERS = [
+  "errors.ts",
+  "deadline.ts",
+  "text",
+  "input",
+  "branches",
+  "task",
+  "plan",
+  "ports",
+  "secrets",
+  "change",
+  "checks",
+  "gates",
+  "records",
+  "pull-request",
+  "pipeline",
+  "run",
+  "maintenance",
+];
 const PORTABLE = [...LAYERS, "crew"];
 const ORDER = [...PORTABLE, "adapters", "testing", "cli", "entries"];
 const PURE = ["branches", "task", "plan"];

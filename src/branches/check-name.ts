@@ -1,3 +1,5 @@
+import { notText } from "../input/not-text.ts";
+
 export type NameCheck = { ok: true } | { ok: false; reason: string };
 
 /** A pattern that a name must not match, and what to say when it does. */
@@ -27,12 +29,6 @@ const BRANCH_RULES: readonly NameRule[] = [
   [/^(?:refs|heads|tags|remotes)\//i, 'reads as a full ref: give the name alone, as in "main"'],
   [LIKE_A_COMMIT, "reads as a commit id"],
 ];
-
-export function notText(value: unknown): string {
-  if (value === undefined || value === null) return "is required";
-  if (typeof value !== "number") return "must be text";
-  return `must be text, not the number ${value}: put it in quotes, since YAML and JSON read 3.10 as 3.1`;
-}
 
 export function checkName(name: unknown, rules: readonly NameRule[]): NameCheck {
   if (typeof name !== "string") return { ok: false, reason: notText(name) };

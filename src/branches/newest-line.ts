@@ -1,5 +1,5 @@
 import { EverylineError, type Issue } from "../errors.ts";
-import { notText } from "./check-name.ts";
+import { notText } from "../input/not-text.ts";
 import { hasVersion, sortByVersion } from "./versions.ts";
 
 /**

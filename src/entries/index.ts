@@ -1,4 +1,5 @@
 export * from "../branches/index.ts";
+export type { CommandRun } from "../checks/run-command.ts";
 export { type ErrorCode, EverylineError, type Issue } from "../errors.ts";
 export type * from "../gates/gate.ts";
 export * from "../plan/index.ts";

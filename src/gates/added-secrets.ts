@@ -1,6 +1,6 @@
+import { isBlob, readBlobs } from "../change/read-blobs.ts";
 import type { FileChange, GitStore } from "../ports/git-engine.ts";
-import { isBlob, readBlobs } from "../workspace/read-blobs.ts";
-import { findSecrets } from "./secrets.ts";
+import { findSecrets } from "../secrets/scan.ts";
 import type { Trial } from "./trial.ts";
 
 /** A shorter password could be any word in the code. */

@@ -1,16 +1,6 @@
+import type { CommandRun } from "../checks/run-command.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { FileChange } from "../ports/git-engine.ts";
-
-/** One command's run, as a gate sees it. */
-export interface CommandRun {
-  command: string;
-  /** `broken` is a timeout, a signal or a command that could not start: it says nothing about the code. */
-  outcome: "passed" | "failed" | "broken";
-  /** How it ended, such as `exit 1` or `timed out`. */
-  ending: string;
-  /** The end of what it printed, with secrets masked. */
-  output: string;
-}
 
 /** What a gate judges: a tree that has been captured, and is the one that will be pushed. */
 export interface GateContext {

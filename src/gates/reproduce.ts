@@ -1,6 +1,6 @@
-import { transcript } from "./command.ts";
+import type { Confirm, Observation } from "../checks/check-runner.ts";
+import { transcript } from "../checks/run-command.ts";
 import type { Evidence, Verdict } from "./gate.ts";
-import type { Confirm, Observation } from "./lab.ts";
 import type { Trial } from "./trial.ts";
 
 /** Whichever way `reproduce` ends, it decides something. */

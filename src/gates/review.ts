@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { describeChange } from "../change/describe-change.ts";
 import { fenced, head, oneLine } from "../text/plain.ts";
 import { directoryName, readEntries } from "../text/reply.ts";
-import { describeChange } from "../workspace/describe-change.ts";
 import type { Verdict } from "./gate.ts";
 import type { Subject } from "./trial.ts";
 

@@ -1,4 +1,4 @@
-import { isBlob } from "../workspace/read-blobs.ts";
+import { isBlob } from "../change/read-blobs.ts";
 import { addedSecrets } from "./added-secrets.ts";
 import type { Verdict } from "./gate.ts";
 import { escapingLinks } from "./symlinks.ts";

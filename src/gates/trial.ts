@@ -1,7 +1,7 @@
+import type { Lab } from "../checks/check-runner.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { GitStore } from "../ports/git-engine.ts";
 import type { GateContext } from "./gate.ts";
-import type { Lab } from "./lab.ts";
 
 /** A target, with what its trees are judged against. */
 export interface Subject {

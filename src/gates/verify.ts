@@ -1,4 +1,4 @@
-import { transcript } from "./command.ts";
+import { transcript } from "../checks/run-command.ts";
 import type { Evidence, Verdict } from "./gate.ts";
 import type { Trial } from "./trial.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parse } from "../task/parse.ts";
+import { parse } from "../input/parse.ts";
 import { oneLine } from "../text/plain.ts";
 import type { Plan } from "./types.ts";
 

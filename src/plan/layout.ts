@@ -1,7 +1,7 @@
 // Remotes keep these names for ever, and a repeat finds its earlier work by them. Nothing here may change.
 import * as z from "zod";
+import { parse } from "../input/parse.ts";
 import { branchName, isCommitId, repositoryId, taskId } from "../task/names.ts";
-import { parse } from "../task/parse.ts";
 import type { Reference, Target } from "../task/types.ts";
 import { digest } from "../text/digest.ts";
 

@@ -1,8 +1,8 @@
 import type { Issue } from "../errors.ts";
-import { byteLength, fields, list, optional, text } from "../task/fields.ts";
+import { byteLength, fields, list, optional, text } from "../input/fields.ts";
+import { parse, refuseIfAny } from "../input/parse.ts";
 import { LIMITS } from "../task/limits.ts";
 import { branchName, lineKey, repositoryId } from "../task/names.ts";
-import { parse, refuseIfAny } from "../task/parse.ts";
 import type { Target } from "../task/types.ts";
 import type { PlanOptions } from "./types.ts";
 

@@ -1,5 +1,5 @@
 import { EverylineError } from "../errors.ts";
-import { asJson, parse, refuseOtherFormats } from "../task/parse.ts";
+import { asJson, parse, refuseOtherFormats } from "../input/parse.ts";
 import { head, oneLine } from "../text/plain.ts";
 import { capabilities } from "./capabilities.ts";
 import { planSchema } from "./schema.ts";

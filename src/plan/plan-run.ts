@@ -1,5 +1,5 @@
+import { asJson } from "../input/parse.ts";
 import { lineKey } from "../task/names.ts";
-import { asJson } from "../task/parse.ts";
 import { parseTask } from "../task/parse-task.ts";
 import { resolve } from "../task/resolve.ts";
 import { checksFor, readSettings } from "../task/settings.ts";

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { Issue } from "../errors.ts";
-import { anyText, fields, flag, list, optional, phrase, text } from "../task/fields.ts";
+import { anyText, fields, flag, list, optional, phrase, text } from "../input/fields.ts";
 import { LIMITS } from "../task/limits.ts";
 import { lineKey } from "../task/names.ts";
 import { formatVersion, referenceFields, summaryFields, supersedes, targetFields } from "../task/schemas.ts";

@@ -1,4 +1,5 @@
 import { EverylineError } from "../errors.ts";
+import { percentDecoded } from "../text/plain.ts";
 import type { Remote } from "./git-host.ts";
 
 export function isHttp(url: string): boolean {
@@ -18,13 +19,4 @@ export function locateHttp({ url, credentials }: Remote): Remote {
 /** What follows `Basic` in an `Authorization` header. */
 export function basicAuth({ username, password }: NonNullable<Remote["credentials"]>): string {
   return btoa(String.fromCharCode(...new TextEncoder().encode(`${username}:${password}`)));
-}
-
-function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    // Git takes a stray percent sign as it stands.
-    return text;
-  }
 }

@@ -1,8 +1,9 @@
 import { EverylineError, messageOf } from "../errors.ts";
-import { MASK, maskSecrets } from "../gates/secrets.ts";
 import type { GitEngine, GitStore, PushResult } from "../ports/git-engine.ts";
 import type { GitHost, Remote } from "../ports/git-host.ts";
 import { basicAuth, isHttp, locateHttp } from "../ports/http-remote.ts";
+import { MASK } from "../secrets/credentials.ts";
+import { maskSecrets } from "../secrets/scan.ts";
 import { printable } from "../text/plain.ts";
 import { boundedHost } from "./bounded-host.ts";
 

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import type { CommandRun } from "../checks/run-command.ts";
+import { runCommand } from "../checks/run-command.ts";
 import { EverylineError, type Issue } from "../errors.ts";
-import { runCommand } from "../gates/command.ts";
-import type { CommandRun } from "../gates/gate.ts";
 import { GATE_NAMES } from "../gates/judge.ts";
+import { parse, refuseIfAny } from "../input/parse.ts";
 import type { Plan } from "../plan/types.ts";
-import { parse, refuseIfAny } from "../task/parse.ts";
 import type { Target } from "../task/types.ts";
 import { type Connection, connect } from "./connection.ts";
 import type { Line, RunEvent, RunOptions } from "./options.ts";

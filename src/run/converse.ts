@@ -1,11 +1,11 @@
 import pMap from "p-map";
+import { capture, disownEdits } from "../change/capture.ts";
 import { EverylineError } from "../errors.ts";
 import { withVerdict } from "../gates/judge.ts";
 import { review } from "../gates/review.ts";
 import type { TurnRequest } from "../ports/agent-driver.ts";
 import type { GitWorkspace } from "../ports/git-engine.ts";
 import { head, oneLine } from "../text/plain.ts";
-import { capture, disownEdits } from "../workspace/capture.ts";
 import { IO_CONCURRENCY, lineOf, type Run } from "./context.ts";
 import { announce, type Desk, judgeDesk, judgementOf, stateOf } from "./desk.ts";
 import { targetError } from "./outcome.ts";

@@ -1,6 +1,6 @@
+import type { Capture } from "../change/capture.ts";
 import type { GateResult } from "../gates/gate.ts";
 import { commandGates, hostGate, type Judgement, judge, reproduceGate, securityGate } from "../gates/judge.ts";
-import type { Capture } from "../workspace/capture.ts";
 import { lineOf, type Run } from "./context.ts";
 import type { Job } from "./job.ts";
 import type { Outcome } from "./outcome.ts";

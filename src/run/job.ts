@@ -1,4 +1,4 @@
-import { createLab } from "../gates/lab.ts";
+import { createLab } from "../checks/check-runner.ts";
 import type { Subject } from "../gates/trial.ts";
 import type { PlanTarget } from "../plan/types.ts";
 import type { GitWorkspace } from "../ports/git-engine.ts";

@@ -1,7 +1,7 @@
 import { EverylineError } from "../errors.ts";
-import { findSecrets } from "../gates/secrets.ts";
 import type { Plan } from "../plan/types.ts";
 import type { GitWorkspace } from "../ports/git-engine.ts";
+import { findSecrets } from "../secrets/scan.ts";
 import type { Run } from "./context.ts";
 import { failed, type Outcome } from "./outcome.ts";
 import { refuseTakenLines, startLines } from "./start-lines.ts";

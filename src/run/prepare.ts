@@ -1,10 +1,10 @@
 import pMap from "p-map";
-import { transcript } from "../gates/command.ts";
-import type { Observation } from "../gates/lab.ts";
+import { type Baseline, baselineAfterSetup, cleanBaseline } from "../change/capture.ts";
+import type { Observation } from "../checks/check-runner.ts";
+import { transcript } from "../checks/run-command.ts";
 import { BOTH_WAYS } from "../gates/reproduce.ts";
 import type { GitFolder, GitWorkspace } from "../ports/git-engine.ts";
 import { isCommitId } from "../task/names.ts";
-import { type Baseline, baselineAfterSetup, cleanBaseline } from "../workspace/capture.ts";
 import { IO_CONCURRENCY, lineOf, type Run } from "./context.ts";
 import type { Job } from "./job.ts";
 import { crashed, failed, type Outcome, type Outcomes } from "./outcome.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { transcript } from "../gates/command.ts";
+import { transcript } from "../checks/run-command.ts";
 import type { Judgement } from "../gates/judge.ts";
 import type { Plan } from "../plan/types.ts";
 import { markOf } from "../text/digest.ts";

@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import type { GateResult } from "../gates/gate.ts";
 import { isProven } from "../gates/judge.ts";
-import { findSecrets } from "../gates/secrets.ts";
 import type { PullRequest } from "../ports/git-host.ts";
+import { findSecrets } from "../secrets/scan.ts";
 import { commitMessage } from "./commit-message.ts";
 import { pushBranch } from "./connection.ts";
 import { IO_CONCURRENCY, lineOf, nameOf, type Run } from "./context.ts";

@@ -1,4 +1,4 @@
-import { lastLine } from "../gates/command.ts";
+import { lastLine } from "../checks/run-command.ts";
 import { columns, head, oneLine, printable } from "../text/plain.ts";
 import type { Report, TargetReport } from "./report.ts";
 

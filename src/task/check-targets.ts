@@ -1,6 +1,6 @@
 import { type ErrorCode, EverylineError, type Issue } from "../errors.ts";
-import { fields } from "./fields.ts";
-import { asJson, parse } from "./parse.ts";
+import { fields } from "../input/fields.ts";
+import { asJson, parse } from "../input/parse.ts";
 import { resolve } from "./resolve.ts";
 import { targetInputs } from "./schemas.ts";
 import { readSettings } from "./settings.ts";

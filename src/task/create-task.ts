@@ -1,4 +1,4 @@
-import { asJson, parse } from "./parse.ts";
+import { asJson, parse } from "../input/parse.ts";
 import { resolve } from "./resolve.ts";
 import { taskInputSchema } from "./schemas.ts";
 import { readSettings } from "./settings.ts";

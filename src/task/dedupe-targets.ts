@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Issue } from "../errors.ts";
-import { fields } from "./fields.ts";
+import { fields } from "../input/fields.ts";
+import { asJson, parse, refuseIfAny } from "../input/parse.ts";
 import { lineKey } from "./names.ts";
-import { asJson, parse, refuseIfAny } from "./parse.ts";
 import { targetInput } from "./schemas.ts";
 import type { Target, TargetInput } from "./types.ts";
 

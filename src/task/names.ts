@@ -7,8 +7,8 @@ import {
   type NameRule,
   REF_RULES,
 } from "../branches/check-name.ts";
+import { anyText } from "../input/fields.ts";
 import { head, oneLine } from "../text/plain.ts";
-import { anyText } from "./fields.ts";
 
 const COMMIT_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/i;
 

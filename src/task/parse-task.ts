@@ -1,4 +1,4 @@
-import { parse, refuseOtherFormats } from "./parse.ts";
+import { parse, refuseOtherFormats } from "../input/parse.ts";
 import { taskSchema } from "./schemas.ts";
 import type { Task } from "./types.ts";
 

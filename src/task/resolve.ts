@@ -1,8 +1,8 @@
 import { newestLine } from "../branches/newest-line.ts";
 import type { Issue } from "../errors.ts";
+import { refusal, refuseIfAny } from "../input/parse.ts";
 import { LIMITS } from "./limits.ts";
 import { lineKey } from "./names.ts";
-import { refusal, refuseIfAny } from "./parse.ts";
 import { type FindSettings, maintainedLines } from "./settings.ts";
 import { repeatedTargets, unusableSources } from "./target-rules.ts";
 import type { Reference, RepositorySettings, Target, TargetInput, TaskInput } from "./types.ts";

@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { fields, flag, list, optional, phrase, text } from "../input/fields.ts";
 import { oneLine } from "../text/plain.ts";
-import { command, fields, flag, list, optional, phrase, text } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { branchName, refName, repositoryId, taskId } from "./names.ts";
+import { command } from "./settings.ts";
 import type { Task } from "./types.ts";
 
 const reviewer = phrase.overwrite((name) => name.replace(/^@(?=\w)/, ""));

@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { checkBranchName } from "../branches/check-name.ts";
 import type { Issue } from "../errors.ts";
-import { command, fields, flag, fromText, list, optional, phrase } from "./fields.ts";
+import { fields, flag, fromText, list, optional, phrase, text } from "../input/fields.ts";
+import { parse, refuseIfAny } from "../input/parse.ts";
 import { LIMITS } from "./limits.ts";
 import { branchName, repositoryId } from "./names.ts";
-import { parse, refuseIfAny } from "./parse.ts";
 import type { Checks, RepositorySettings } from "./types.ts";
+
+export const command = text(LIMITS.command).trim();
 
 export const checksSchema = fields({
   setup: optional(command).describe("A shell command that installs what the line needs."),

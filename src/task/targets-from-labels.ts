@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { fields, optional, phrase } from "./fields.ts";
-import { parse } from "./parse.ts";
+import { fields, optional, phrase } from "../input/fields.ts";
+import { parse } from "../input/parse.ts";
 import { maintainedLines, repositorySettingsSchema } from "./settings.ts";
 import type { RepositorySettings, Target } from "./types.ts";
 

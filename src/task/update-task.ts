@@ -1,8 +1,8 @@
+import { isBlank } from "../input/fields.ts";
+import { refusal } from "../input/parse.ts";
 import { markOf } from "../text/digest.ts";
 import { createTask } from "./create-task.ts";
-import { isBlank } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { refusal } from "./parse.ts";
 import { parseTask } from "./parse-task.ts";
 import type { RepositorySettings, Task, TaskChanges, TaskInput } from "./types.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { fields } from "../input/fields.ts";
+import { parse } from "../input/parse.ts";
 import type { AgentDriver, Checkout, TurnRequest } from "../ports/agent-driver.ts";
-import { fields } from "../task/fields.ts";
-import { parse } from "../task/parse.ts";
 import { fenced } from "../text/plain.ts";
 
 export interface ScriptContext {

@@ -48,3 +48,12 @@ export function wrap(text: string, width: number): string {
     .map((line) => (line.length > width ? line.replace(piece, "$1\n").trimEnd() : line))
     .join("\n");
 }
+
+/** Text from a URL. A stray percent sign is taken as it stands, as git takes it. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

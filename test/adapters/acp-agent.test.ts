@@ -32,11 +32,11 @@ test("reports whole messages, tools and cost, and masks a key that is split betw
     { say: "One.", id: "a" },
     { say: "Two.", id: "b" },
   );
-  expect(text).toBe("The key is ***.\n\nOne.\n\nTwo.");
+  expect(text).toBe("The key is [secret].\n\nOne.\n\nTwo.");
   expect(activity).toEqual([
     { type: "cost", amount: 0.25, currency: "USD" },
-    { type: "message", text: "The key is ***." },
-    { type: "tool", title: "curl -u ***" },
+    { type: "message", text: "The key is [secret]." },
+    { type: "tool", title: "curl -u [secret]" },
     { type: "message", text: "One." },
     { type: "message", text: "Two." },
   ]);
@@ -62,7 +62,7 @@ test("a turn that stops early or meets an error fails, and the session goes on",
     message: expect.stringContaining("max_tokens"),
   });
   const error = { code: -32603, message: "Bad key open-sesame", data: { key: "open-sesame" } };
-  await expect(play({ say: "Half" }, { reply: { error } })).rejects.toThrow('Bad key *** {"key":"***"}');
+  await expect(play({ say: "Half" }, { reply: { error } })).rejects.toThrow('Bad key [secret] {"key":"[secret]"}');
   expect(await play({ say: "Whole" })).toEqual({ text: "Whole" });
 });
 
@@ -70,7 +70,7 @@ test("an agent that dies in a turn is reported with its exit code and last words
   const { play } = await start();
   await expect(play({ stderr: "Crashed on open-sesame" }, { exit: 7 })).rejects.toMatchObject({
     code: "agent-failed",
-    message: expect.stringMatching(/exit code 7.*\nCrashed on \*\*\*$/),
+    message: expect.stringMatching(/exit code 7.*\nCrashed on \[secret\]$/),
   });
   await expect(play({ say: "Anyone?" })).rejects.toMatchObject({ code: "agent-failed" });
 });

@@ -26,15 +26,15 @@ test("the program gets none of the host's variables, and its key is masked in th
   onTestFinished(() => void vi.unstubAllEnvs());
   const { workspace, activity } = agentWorkspace();
   const session = await script('echo "[$GITHUB_TOKEN] $API_KEY"', { API_KEY: "sesame" }).start(workspace);
-  expect(await session.turn(turn)).toEqual({ text: "[] ***\n" });
-  expect(activity).toEqual([{ type: "message", text: "[] ***\n" }]);
+  expect(await session.turn(turn)).toEqual({ text: "[] [secret]\n" });
+  expect(activity).toEqual([{ type: "message", text: "[] [secret]\n" }]);
 });
 
 test("a failing program fails the turn with its last words, masked", async () => {
   const agent = script('echo "Out of credit"; echo "bad key $API_KEY" >&2; exit 3', { API_KEY: "sesame" });
   await expect((await agent.start(agentWorkspace().workspace)).turn(turn)).rejects.toMatchObject({
     code: "agent-failed",
-    message: "sh exited with 3.\nOut of credit\nbad key ***",
+    message: "sh exited with 3.\nOut of credit\nbad key [secret]",
   });
 });
 

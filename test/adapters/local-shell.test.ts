@@ -35,7 +35,7 @@ test("refuses a list of names or a misspelt option, and takes process.env whole"
 
 test("a command gets a credential, and its output does not show it", async () => {
   const result = await run('echo "$NPM_TOKEN"; [ "$NPM_TOKEN" = open-sesame ]', { env: { NPM_TOKEN: "open-sesame" } });
-  expect(result).toEqual({ exitCode: 0, output: "***\n" });
+  expect(result).toEqual({ exitCode: 0, output: "[secret]\n" });
 });
 
 test("keeps the order of both streams, and lets a script write to /dev/stderr", async () => {

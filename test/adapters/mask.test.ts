@@ -1,19 +1,37 @@
 import { expect, test } from "vitest";
 import { boundedText } from "../../src/adapters/process/bounded-text.ts";
-import { credentialMask, namedCredentials } from "../../src/adapters/process/mask.ts";
+import { maskOf } from "../../src/secrets/credentials.ts";
+import { credentialsInEnvironment } from "../../src/secrets/environment.ts";
+
+const credentialMask = (env) => maskOf(credentialsInEnvironment(env));
 
 test.each([
-  ["GEMINI_API_KEY", "sesame", "key sesame.", "key ***."],
-  ["PGPASSWORD", "sesame\n", "sesame", "***"],
-  ["npm_config__authToken", "sesame", "sesame", "***"],
-  ["DB_PASS", 'se"sa/me', 'se\\"sa/me se%22sa%2Fme', "*** ***"],
-  ["MODEL_ACCESS", "a1b2c3d4e5f6g7h8i9j0k1", "a1b2c3d4e5f6g7h8i9j0k1", "***"],
-  ["HTTPS_PROXY", "http://me:ses%40me1@proxy:80", "http://me:ses%40me1@proxy:80 ses@me1", "http://me:***@proxy:80 ***"],
-  ["CHAT_WEBHOOK_URL", "https://chat.test/a1b2c3d4e5f6g7h8i9j0", "to https://chat.test/a1b2c3d4e5f6g7h8i9j0", "to ***"],
-  ["TOKEN_URL", "https://auth.test/?key=sesame", "to https://auth.test/?key=sesame", "to ***"],
-  ["AUTH_URL", "https://me:sesame@auth.test", "sesame", "***"],
-  ["HEADERS", "X-Who: Bearer sesame", "sesame", "***"],
-  ["DEPLOY", "-----BEGIN PRIVATE KEY-----\nfirstline\nsecondline", "  firstline\r\n  secondline", "  ***\r\n  ***"],
+  ["GEMINI_API_KEY", "sesame", "key sesame.", "key [secret]."],
+  ["PGPASSWORD", "sesame\n", "sesame", "[secret]"],
+  ["npm_config__authToken", "sesame", "sesame", "[secret]"],
+  ["DB_PASS", 'se"sa/me', 'se\\"sa/me se%22sa%2Fme', "[secret] [secret]"],
+  ["MODEL_ACCESS", "a1b2c3d4e5f6g7h8i9j0k1", "a1b2c3d4e5f6g7h8i9j0k1", "[secret]"],
+  [
+    "HTTPS_PROXY",
+    "http://me:ses%40me1@proxy:80",
+    "http://me:ses%40me1@proxy:80 ses@me1",
+    "http://me:[secret]@proxy:80 [secret]",
+  ],
+  [
+    "CHAT_WEBHOOK_URL",
+    "https://chat.test/a1b2c3d4e5f6g7h8i9j0",
+    "to https://chat.test/a1b2c3d4e5f6g7h8i9j0",
+    "to [secret]",
+  ],
+  ["TOKEN_URL", "https://auth.test/?key=sesame", "to https://auth.test/?key=sesame", "to [secret]"],
+  ["AUTH_URL", "https://me:sesame@auth.test", "sesame", "[secret]"],
+  ["HEADERS", "X-Who: Bearer sesame", "sesame", "[secret]"],
+  [
+    "DEPLOY",
+    "-----BEGIN PRIVATE KEY-----\nfirstline\nsecondline",
+    "  firstline\r\n  secondline",
+    "  [secret]\r\n  [secret]",
+  ],
 ])("masks the credential in %s", (name, value, text, masked) => {
   expect(credentialMask({ [name]: value })(text)).toBe(masked);
 });
@@ -21,6 +39,7 @@ test.each([
 test.each([
   ["GIT_AUTHOR_NAME", "Release Bot"],
   ["TOKENIZERS_PARALLELISM", "disabled"],
+  ["CI_COMMIT_SHA", "0135ce4a1b2c3d4e5f60718293a4b5c6d7e8f901"],
   ["USE_AUTH", "true"],
   ["JAVA_HOME", "/usr/lib/jvm/java-17-openjdk-amd64"],
   ["MODEL", "gemini-2.5-flash-preview-2025"],
@@ -34,11 +53,11 @@ test.each([
   ["GEMINI_DEFAULT_AUTH_TYPE", "gemini-api-key"],
 ])("leaves the value of %s readable, and lets a change hold it", (name, value) => {
   expect(credentialMask({ [name]: value })(value)).toBe(value);
-  expect(namedCredentials({ [name]: value })).toEqual([]);
+  expect(credentialsInEnvironment({ [name]: value })).toEqual([]);
 });
 
 test("masks a credential whole when another is its start", () => {
-  expect(credentialMask({ A_KEY: "sesame", B_KEY: "sesame-street" })("sesame-street")).toBe("***");
+  expect(credentialMask({ A_KEY: "sesame", B_KEY: "sesame-street" })("sesame-street")).toBe("[secret]");
 });
 
 test("no part of a credential is left, wherever a chunk or the limit cuts it", () => {

@@ -342,7 +342,7 @@ describe("the network", () => {
     const url = await listen((request, response) => {
       response.writeHead(429, { "content-type": "text/plain" }).end(`No ${token} (${request.headers.authorization})`);
     });
-    const expected = refusal("rate-limited", "No *** (Basic ***)");
+    const expected = refusal("rate-limited", "No [secret] (Basic [secret])");
     await expect(engine().listBranches({ url, credentials })).rejects.toMatchObject(expected);
   });
 

@@ -199,7 +199,7 @@ describe("credentials", () => {
       response.writeHead(403, { "content-type": "text/plain" }).end(`No ${token} (${request.headers.authorization})`);
     });
     const { message } = await failure(nativeGit({ dir: tempDir() }).listBranches({ url, credentials }));
-    expect(message).toContain("No *** (Basic ***)");
+    expect(message).toContain("No [secret] (Basic [secret])");
   });
 
   test("follow a renamed repository on the same site, and are not saved on the way", async () => {

@@ -66,7 +66,7 @@ test.each([
   [reply(401, {}, "Bad credentials"), "bad-credentials", "expired"],
   [reply(403, { "x-accepted-github-permissions": "contents=read" }), "permission-denied", "needs contents=read"],
   [reply(404), "repository-not-found", "acme/widgets"],
-  [reply(400, {}, "No good: secret-1\u001b[2J"), "host-failed", "(400: No good: [token])"],
+  [reply(400, {}, "No good: secret-1\u001b[2J"), "host-failed", "(400: No good: [secret])"],
   [() => new Response("<html>Sign in</html>"), "host-failed", "Check baseUrl"],
   [() => Response.json([{ other: "shape" }]), "host-failed", "Check baseUrl"],
 ])("a final answer is not asked again, and names its cause (%#)", async (answer, code, words) => {

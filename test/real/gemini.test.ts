@@ -77,7 +77,9 @@ test("an error from the model fails the targets in its words, without the key", 
   const report = await run(() => {
     throw new Error(`The key ${KEY} is not valid.`);
   });
-  const failed = { error: { code: "agent-failed", message: expect.stringContaining("The key *** is not valid.") } };
+  const failed = {
+    error: { code: "agent-failed", message: expect.stringContaining("The key [secret] is not valid.") },
+  };
   expect(report.targets).toMatchObject([failed, failed]);
   expect(origin.branches()).toEqual(["1.x", "2.x"]);
 });

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { commandAgent, localShell } from "everyline/node";
 import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
-import { findSecrets } from "../../src/gates/secrets.ts";
+import { findSecrets } from "../../src/secrets/scan.ts";
 import { buggy, everywhere, fix, fixIn, noAgent, project, results, TOKEN, workBranch, write } from "./fixture.ts";
 
 const link = (name, target) => (path) => {

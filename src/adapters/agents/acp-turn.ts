@@ -1,8 +1,8 @@
 import type { ActiveSession, StopReason } from "@agentclientprotocol/sdk";
 import type { AgentActivity } from "../../ports/agent-driver.ts";
+import type { Mask } from "../../secrets/credentials.ts";
 import { head } from "../../text/plain.ts";
 import { type BoundedText, boundedText } from "../process/bounded-text.ts";
-import type { Mask } from "../process/mask.ts";
 import { REPLY_LIMIT } from "./agent-program.ts";
 
 const TITLE_LIMIT = 500;

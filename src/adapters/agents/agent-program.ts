@@ -3,12 +3,13 @@ import { resolve } from "node:path";
 import which from "which";
 import * as z from "zod";
 import { EverylineError, messageOf } from "../../errors.ts";
+import { parse } from "../../input/parse.ts";
 import type { AgentWorkspace } from "../../ports/agent-driver.ts";
-import { parse } from "../../task/parse.ts";
+import { maskOf } from "../../secrets/credentials.ts";
+import { credentialsInEnvironment } from "../../secrets/environment.ts";
 import { printable } from "../../text/plain.ts";
 import { collect } from "../process/bounded-text.ts";
 import { childEnvironment, environmentSchema } from "../process/environment.ts";
-import { credentialMask, namedCredentials } from "../process/mask.ts";
 import { type ProcessTree, startTree } from "../process/start-tree.ts";
 
 export interface AgentProgramOptions {
@@ -42,7 +43,8 @@ export interface RunningAgent extends ProcessTree {
 /** What both agent drivers need of their program. */
 export function agentProgram(options: AgentProgramOptions) {
   const { command, args, env } = parse(optionsSchema, options, "invalid-options", "agent options");
-  const mask = credentialMask(env);
+  const credentials = credentialsInEnvironment(env);
+  const mask = maskOf(credentials);
 
   // The path is made absolute here: from the agent's folder, a relative one could lead to a file in a checkout.
   async function locate(): Promise<string> {
@@ -70,5 +72,5 @@ export function agentProgram(options: AgentProgramOptions) {
     };
   }
 
-  return { secrets: () => namedCredentials(env), mask, start, check: async () => void (await locate()) };
+  return { secrets: () => credentials, mask, start, check: async () => void (await locate()) };
 }

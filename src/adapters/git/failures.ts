@@ -1,6 +1,7 @@
 import { EverylineError, messageOf } from "../../errors.ts";
 import type { Remote } from "../../ports/git-host.ts";
-import { basicAuth } from "../../ports/http-remote.ts";
+import { maskOf } from "../../secrets/credentials.ts";
+import { credentialsOfRemote } from "../../secrets/remote.ts";
 import { printable, tail } from "../../text/plain.ts";
 
 const REMOTE_FAILURES = {
@@ -55,8 +56,6 @@ export function said(text: string): string {
 }
 
 /** The same without the credential, which a server may have echoed. */
-export function redacted({ credentials }: Remote, text: string): string {
-  const secret = credentials?.password || credentials?.username;
-  const forms = credentials && secret ? [basicAuth(credentials), secret, encodeURIComponent(secret)] : [];
-  return said(forms.reduce((rest, form) => rest.replaceAll(form, "***"), text));
+export function redacted(remote: Remote, text: string): string {
+  return said(maskOf(credentialsOfRemote(remote))(text));
 }

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
+import type { Mask } from "../../secrets/credentials.ts";
 import { tail } from "../../text/plain.ts";
-import type { Mask } from "./mask.ts";
 
 export interface BoundedText {
   add(text: string): void;

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { messageOf } from "../../errors.ts";
+import { parse } from "../../input/parse.ts";
 import type { Shell } from "../../ports/shell.ts";
-import { parse } from "../../task/parse.ts";
+import { maskOf } from "../../secrets/credentials.ts";
+import { credentialsInEnvironment } from "../../secrets/environment.ts";
 import { collect } from "../process/bounded-text.ts";
 import { environmentSchema } from "../process/environment.ts";
-import { credentialMask, namedCredentials } from "../process/mask.ts";
 import { type ProcessTree, startTree } from "../process/start-tree.ts";
 
 export interface LocalShellOptions {
@@ -24,9 +25,10 @@ const WRAPPER = `{ /bin/sh -c -- "$0" 3>&-; echo $? >&3; } 2>&1 | { trap "" TERM
 /** Runs commands with `/bin/sh`, as this user and with no sandbox: whoever can write a task can run code here. */
 export function localShell(options: LocalShellOptions = {}): Shell {
   const { env } = parse(optionsSchema, options, "invalid-options", "localShell options");
-  const mask = credentialMask(env);
+  const credentials = credentialsInEnvironment(env);
+  const mask = maskOf(credentials);
   return {
-    secrets: () => namedCredentials(env),
+    secrets: () => credentials,
     async run(command, { cwd, signal }) {
       let tree: ProcessTree;
       try {

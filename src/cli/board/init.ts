@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { BoardSettings } from "../../crew/board/events.ts";
 import { EverylineError } from "../../errors.ts";
-import { parse } from "../../task/parse.ts";
+import { parse } from "../../input/parse.ts";
 import { repositorySettingsSchema } from "../../task/settings.ts";
 import { resolveFolder } from "../guard/state.ts";
 import type { Context, Reply } from "./verb.ts";

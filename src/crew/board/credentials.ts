@@ -1,4 +1,4 @@
-import { findSecrets } from "../../gates/secrets.ts";
+import { findSecrets } from "../../secrets/scan.ts";
 import type { Action } from "./events.ts";
 import { refusalError, refuse } from "./refusal.ts";
 

@@ -1,6 +1,6 @@
+import type { Baseline } from "../../change/capture.ts";
 import type { GateResult } from "../../gates/gate.ts";
 import type { RepositorySettings, Task } from "../../task/types.ts";
-import type { Baseline } from "../../workspace/capture.ts";
 
 export type Role = "coordinator" | "worker" | "observer";
 

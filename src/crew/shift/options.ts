@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { EverylineError } from "../../errors.ts";
+import { parse } from "../../input/parse.ts";
 import type { RunEvent, RunOptions } from "../../run/options.ts";
-import { parse } from "../../task/parse.ts";
 import type { RepositorySettings, TaskInput } from "../../task/types.ts";
 import type { BoardEvent } from "../board/events.ts";
 import { DEFAULTS } from "../board/state.ts";

@@ -1,9 +1,9 @@
+import { capture } from "../../change/capture.ts";
 import { messageOf } from "../../errors.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
 import { connect, safeError } from "../../run/connection.ts";
 import { listAll } from "../../run/sight.ts";
 import { applySweep, type SweepStep } from "../../run/sweep.ts";
-import { capture } from "../../workspace/capture.ts";
 import { sameLine } from "../board/events.ts";
 import { refusalError, refuse } from "../board/refusal.ts";
 import { type Card, type CardWork, type CardWorkspace, cardOf, IN_FLIGHT } from "../board/state.ts";

@@ -1,9 +1,9 @@
+import { capture } from "../../change/capture.ts";
 import { EverylineError } from "../../errors.ts";
 import type { GateResult } from "../../gates/gate.ts";
 import { lineOf } from "../../run/context.ts";
 import type { Job } from "../../run/job.ts";
 import { readTrailers } from "../../run/trailers.ts";
-import { capture } from "../../workspace/capture.ts";
 import { type Action, type HandedWork, sameLine } from "../board/events.ts";
 import { refusalError, refuse } from "../board/refusal.ts";
 import type { CardWorkspace } from "../board/state.ts";

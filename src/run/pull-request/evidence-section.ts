@@ -1,4 +1,4 @@
-import { lastLine } from "../../gates/command.ts";
+import { lastLine } from "../../checks/run-command.ts";
 import type { Evidence, GateResult } from "../../gates/gate.ts";
 import type { Plan } from "../../plan/types.ts";
 import { code, codeBlock, prose, table } from "../../text/inert.ts";

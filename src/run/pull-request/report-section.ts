@@ -1,10 +1,10 @@
+import { kindOf } from "../../change/describe-change.ts";
 import type { GateResult } from "../../gates/gate.ts";
 import { isProven, proofOf } from "../../gates/judge.ts";
 import type { Plan, PlanTarget } from "../../plan/types.ts";
 import type { FileChange } from "../../ports/git-engine.ts";
 import { code, codeBlock, prose } from "../../text/inert.ts";
 import { head, printable, tail, wrap } from "../../text/plain.ts";
-import { kindOf } from "../../workspace/describe-change.ts";
 import { evidenceSection } from "./evidence-section.ts";
 
 /** What a pull request says of its own change. */

@@ -1,5 +1,6 @@
 import ky from "ky";
 import { EverylineError, messageOf } from "../../../errors.ts";
+import { credentialsAmong, maskOf } from "../../../secrets/credentials.ts";
 import type { Dialect } from "./dialect.ts";
 import type { HostOptions } from "./options.ts";
 import { explain, Refusal } from "./refusal.ts";
@@ -67,7 +68,7 @@ export async function request(connection: Connection, { method, url, json, resen
     else body = await response.text();
     if (response.ok) return response;
     // A made-up token as short as a word would garble the host's own words.
-    throw new Refusal(response, token.length < 8 ? body : body.replaceAll(token, "[token]"));
+    throw new Refusal(response, maskOf(credentialsAmong([token]))(body));
   }
 
   async function shouldRetry({ error, retryCount }: { error: Error; retryCount: number }) {

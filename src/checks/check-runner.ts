@@ -1,5 +1,5 @@
 import type { GitStore } from "../ports/git-engine.ts";
-import type { CommandRun } from "./gate.ts";
+import type { CommandRun } from "./run-command.ts";
 
 /** What a command showed on one tree. */
 export interface Observation {

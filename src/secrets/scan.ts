@@ -1,6 +1,5 @@
+import { MASK } from "./credentials.ts";
 import type { Secret } from "./secretlint.ts";
-
-export const MASK = "[secret]";
 
 /** The scanner is loaded on first use, so that a program that only plans never pays for it. */
 export async function findSecrets(text: string, path = "text"): Promise<Secret[]> {

@@ -1,7 +1,6 @@
 // The parts of every schema here. They read input as forms, YAML and Windows editors give it.
 import * as z from "zod";
-import { MAX_NAME_LENGTH, notText } from "../branches/check-name.ts";
-import { LIMITS } from "./limits.ts";
+import { notText } from "./not-text.ts";
 
 export function isBlank(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === "string" && value.trim() === "");
@@ -67,12 +66,12 @@ export function text(maxBytes: number) {
     .refine((value) => !value.includes("\0"), "must not contain a NUL character; was it saved as UTF-16?");
 }
 
-export const command = text(LIMITS.command).trim();
-
 export const flag = fromText(z.boolean("must be true or false"));
+
+const MAX_PHRASE_LENGTH = 200;
 
 export const phrase = anyText
   .trim()
   .min(1, "must not be blank")
-  .max(MAX_NAME_LENGTH, `must be at most ${MAX_NAME_LENGTH} characters`)
+  .max(MAX_PHRASE_LENGTH, `must be at most ${MAX_PHRASE_LENGTH} characters`)
   .refine((value) => !/\p{Cc}/u.test(value), "must be one line of text");

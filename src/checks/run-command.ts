@@ -3,9 +3,19 @@ import { EverylineError, messageOf } from "../errors.ts";
 import type { Shell } from "../ports/shell.ts";
 import type { Target } from "../task/types.ts";
 import { oneLine, printable, tail } from "../text/plain.ts";
-import type { CommandRun } from "./gate.ts";
 
 const OUTPUT_LENGTH = 8000;
+
+/** One command's run, as a gate sees it. */
+export interface CommandRun {
+  command: string;
+  /** `broken` is a timeout, a signal or a command that could not start: it says nothing about the code. */
+  outcome: "passed" | "failed" | "broken";
+  /** How it ended, such as `exit 1` or `timed out`. */
+  ending: string;
+  /** The end of what it printed, with secrets masked. */
+  output: string;
+}
 
 export interface CommandOptions {
   shell: Shell;
