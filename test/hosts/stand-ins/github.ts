@@ -1,4 +1,4 @@
-// Follows https://docs.github.com/en/rest. test/real/github.test.ts holds it to GitHub's OpenAPI description.
+// Follows https://docs.github.com/en/rest. test/slow/github.test.ts holds it to GitHub's OpenAPI description.
 import { github } from "everyline/github";
 import { type Asked, matches, type Pull, paged, type Reply, type Site, startSite } from "./site.ts";
 

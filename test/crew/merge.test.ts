@@ -5,9 +5,9 @@ import { expect, test } from "vitest";
 import { checkOutCard } from "../../src/crew/work/check-out.ts";
 import { cleanUp } from "../../src/crew/work/clean-up.ts";
 import { handInCard } from "../../src/crew/work/hand-in.ts";
-import { BASE, crewAtWork, feature, read } from "../crew/project.ts";
-import { line, token } from "../crew/support.ts";
 import { git, writeFiles } from "../support/repository.ts";
+import { BASE, crewAtWork, feature, read } from "./project.ts";
+import { line, token } from "./support.ts";
 
 const branch = "everyline/a/main";
 type MergeCall = Parameters<Awaited<ReturnType<typeof crewAtWork>>["adapters"]["host"]["mergePullRequest"]>;
