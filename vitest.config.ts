@@ -1,23 +1,22 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { portableSecretlint, SECRETLINT_SOURCE } from "./scripts/portable-secretlint.ts";
 
 const entries = fileURLToPath(new URL("src/entries", import.meta.url));
 
 export default defineConfig({
+  plugins: [
+    { name: "portable-secretlint", load: (id) => (SECRETLINT_SOURCE.test(id) ? portableSecretlint(id) : null) },
+  ],
   resolve: {
     alias: [
       { find: /^everyline$/, replacement: `${entries}/index.ts` },
       { find: /^everyline\/(\w+)$/, replacement: `${entries}/$1.ts` },
-      {
-        find: "@secretlint/profiler",
-        replacement: fileURLToPath(new URL("scripts/secretlint-stubs.mjs", import.meta.url)),
-      },
     ],
   },
   test: {
     // Tests mostly wait for git, so even a small machine has room for three files at once.
     maxWorkers: 3,
-    server: { deps: { inline: ["@secretlint/core"] } },
     projects: [
       {
         extends: true,

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Agents run these commands all night, the guard before every tool call, so each loads only what it needs.
+// The guard runs before every tool call that an agent makes, so each command is imported only when it is asked for.
 
 const HELP = `Usage: everyline <command> [options]
 
@@ -16,7 +16,7 @@ async function main([command, ...args]: string[]): Promise<number> {
     case "guard":
       return (await import("./guard/main.ts")).runGuard(args);
     case "board":
-      return (await import("./board/start.ts")).startBoard(args);
+      return (await import("./board/main.ts")).runBoard(args);
     case "-v":
     case "--version": {
       const { createRequire } = await import("node:module");
@@ -31,7 +31,7 @@ async function main([command, ...args]: string[]): Promise<number> {
       return 0;
     default:
       console.error(command === undefined ? HELP : `everyline has no command ${JSON.stringify(command)}.\n\n${HELP}`);
-      // To an agent, 2 is a denial: a hook whose command is misspelt must not let every tool through.
+      // Agents take exit code 2 from a hook as a denial. With any other, a misspelt hook would let every tool through.
       return 2;
   }
 }

@@ -12,7 +12,7 @@ const cli = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 async function newBoard(...init: string[]) {
   const [cwd, origin] = [tempDir(), tempRepository({ main: BASE })];
   const dir = join(cwd, "a board");
-  const env = { FLAVOUR: "mint", XDG_CACHE_HOME: join(cwd, "cache") };
+  const env = { FLAVOUR: "mint" };
   const as = (name: string, ...args: string[]) =>
     execaNode(cli, ["board", "--dir", dir, "--as", name, ...args], { cwd, reject: false, env });
   const json = async (name: string, ...args: string[]) => JSON.parse((await as(name, ...args, "--json")).stdout);
@@ -110,16 +110,6 @@ test("a merge or a verification that cannot be made says how to get past the car
   origin.git("config", "receive.hideRefs", "refs/heads/main");
   const { error } = await json("w1", "merge", "a");
   expect(error).toMatchObject({ code: "merge-refused", message: expect.stringMatching(/ park a REASON$/) });
-});
-
-test("compiled code is kept between runs, and made again when it is damaged", async () => {
-  const { as, cwd } = await newBoard();
-  const { stdout } = await as("w1", "show");
-  const file = join(cwd, "cache/everyline/board-show");
-  const damaged = readFileSync(file).fill(7, 1000, 50_000);
-  writeFileSync(file, damaged);
-  expect(await as("w1", "show")).toMatchObject({ stdout, exitCode: 0 });
-  expect(readFileSync(file).equals(damaged)).toBe(false);
 });
 
 test("bad input is refused with its cause, and leaves the board as it was", async () => {

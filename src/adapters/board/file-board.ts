@@ -1,9 +1,8 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { crc32 } from "node:zlib";
 import type { BoardEvent } from "../../crew/board/events.ts";
 import type { BoardStore } from "../../crew/board/store.ts";
-import { checkedJson, damaged, publishLogFile, readLogFile } from "./log-file.ts";
+import { damaged, publishLogFile, readLogFile } from "./log-file.ts";
 
 /** Events are packed by this many, since opening a file for each would be most of a command's time. It is the format's. */
 const BLOCK = 200;
@@ -12,15 +11,6 @@ const LOG_FILE = /^(?:\d{8}-)?(\d{8})\.json$/;
 const digits = (number: number) => String(number).padStart(8, "0");
 const blockOf = (number: number) => number - ((number - 1) % BLOCK);
 const packName = (first: number) => `${digits(first)}-${digits(first + BLOCK - 1)}.json`;
-
-/** Checks the packs that the log starts with, without parsing them. Gives their events' number, and a sum of it all. */
-export function checkPacks(dir: string, seed: number): { events: number; sum: number } {
-  for (let events = 0, sum = seed; ; events += BLOCK) {
-    const json = checkedJson(resolve(dir, "events", packName(events + 1)), events + 1);
-    if (!json) return { events, sum };
-    sum = crc32(json, sum);
-  }
-}
 
 /**
  * A board in a folder on a local disk, which any number of processes may share. A writer wins an event's number by

@@ -13,12 +13,6 @@ const HEADER_LENGTH = header("", 0).length;
 
 /** The events in one of the log's files, or undefined if it is not there. */
 export function readLogFile(file: string, first: number): BoardEvent[] | undefined {
-  const json = checkedJson(file, first);
-  return json && JSON.parse(json.toString());
-}
-
-/** The same events, not yet parsed. */
-export function checkedJson(file: string, first: number): Buffer | undefined {
   let bytes: Buffer;
   try {
     bytes = readFileSync(file);
@@ -30,7 +24,7 @@ export function checkedJson(file: string, first: number): Buffer | undefined {
   const json = bytes.subarray(HEADER_LENGTH, end);
   const frame = bytes.toString("utf8", 0, HEADER_LENGTH) + bytes.toString("utf8", end).trimEnd();
   if (json.length === 0 || frame !== `${header(json, first)}}`) throw damaged(file, "is not as it was written");
-  return json;
+  return JSON.parse(json.toString());
 }
 
 /** Makes the file appear whole and durably, by hard-linking a synced draft. False if the name is taken. */

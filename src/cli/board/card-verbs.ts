@@ -82,7 +82,7 @@ async function claim(context: Context, wanted: string | undefined): Promise<Repl
     if (!card && state.members.get(name)?.status === "present") {
       throw refusalError(refuse("card-state", `No card is ready for you. Run: ${command} wait`));
     }
-    // A claim whose answer was lost may be repeated.
+    // Claiming a card again succeeds for its owner, who may never have seen the first answer.
     const held = state.cards.get(card)?.state === "claimed" && state.cards.get(card)?.owner === name;
     return held ? { type: "pulse" } : { type: "claimed", card };
   });

@@ -1,16 +1,14 @@
 import { Command, CommanderError, Option } from "commander";
 import { fileBoard } from "../../adapters/board/file-board.ts";
 import { refuseSecrets } from "../../crew/board/credentials.ts";
-import { resumeBoard } from "../../crew/board/open-board.ts";
+import { openBoard } from "../../crew/board/open-board.ts";
 import { refusalError, refuse, ruleOf } from "../../crew/board/refusal.ts";
-import { emptyBoard } from "../../crew/board/state.ts";
 import { EverylineError, messageOf } from "../../errors.ts";
 import { printable } from "../../text/plain.ts";
 import { resolveFolder } from "../guard/state.ts";
+import { commandFor } from "./advice.ts";
 import { cardVerbs } from "./card-verbs.ts";
 import { shiftVerbs } from "./shift-verbs.ts";
-import { snapshotOf } from "./snapshot.ts";
-import { commandFor } from "./standing.ts";
 import type { Context, Define, Reply } from "./verb.ts";
 import { viewVerbs } from "./view-verbs.ts";
 import { workVerbs } from "./work-verbs.ts";
@@ -26,8 +24,8 @@ Exit codes: 0 done; 1 refused, failed, rejected or returned; 2 a mistake in the 
 
 const PROSE = /<(?:text|reason)\.\.\.>$/;
 
-/** Runs `everyline board` and gives its exit code. With `build`, a sum of this code, it may start from a snapshot. */
-export async function runBoard(argv: string[], build?: number): Promise<number> {
+/** Runs `everyline board` and gives its exit code. */
+export async function runBoard(argv: string[]): Promise<number> {
   const program = new Command("everyline board")
     .description("Lets several agents share one repository through a board of cards.")
     .addOption(new Option("--dir <folder>", "the board's folder").env("EVERYLINE_BOARD"))
@@ -46,11 +44,11 @@ export async function runBoard(argv: string[], build?: number): Promise<number> 
     program
       .command(usage)
       .description(description)
-      // Prose may start with a dash.
+      // A note or a reason may start with a dash, and must not be taken for an option.
       .allowUnknownOption(PROSE.test(usage))
       .action(async (...args) => {
         await refuseSecrets(typedIn(args.at(-1), PROSE.test(usage)));
-        const reply = await run(await contextFor(program, needs, build), ...(args as never));
+        const reply = await run(await contextFor(program, needs), ...(args as never));
         print(reply);
         exitCode = reply.exitCode ?? 0;
       });
@@ -60,7 +58,7 @@ export async function runBoard(argv: string[], build?: number): Promise<number> 
     verbs(define);
   }
 
-  // A reader that has seen enough, such as `head`, is no failure.
+  // A program such as `head` may close the pipe before all is written, which is not an error.
   process.stdout.on("error", () => {});
   try {
     await program.parseAsync(argv, { from: "user" });
@@ -74,21 +72,20 @@ export async function runBoard(argv: string[], build?: number): Promise<number> 
   }
 }
 
-/** The reasons, assumptions and summaries in a command line. */
+/** The free text in a command line: reasons, assumptions and summaries. The log would keep any secret in it. */
 function typedIn(verb: Command, isProse: boolean): string {
   const { summary, reject, abandon } = verb.opts();
   return [isProse ? verb.args.join(" ") : "", summary, reject, abandon].join("\n");
 }
 
-async function contextFor(program: Command, needs: Parameters<Define>[2], build?: number): Promise<Context> {
+async function contextFor(program: Command, needs: Parameters<Define>[2]): Promise<Context> {
   const options = program.opts<{ dir?: string; as?: string }>();
   if (!options.dir?.trim()) return program.error("error: name the board's folder with --dir");
   if (needs === "member" && !options.as?.trim()) return program.error("error: say who you are with --as");
   const dir = resolveFolder(options.dir);
   const name = options.as?.trim().normalize() || "person";
   const store = fileBoard({ dir });
-  const snapshot = build === undefined ? undefined : await snapshotOf(dir, build);
-  const board = resumeBoard(store, snapshot ?? emptyBoard());
+  const board = openBoard(store);
   const state = await board.read();
   if (!state.settings && needs !== "nothing") {
     throw refusalError(refuse("board-exists", `There is no board in ${dir}. Check --dir, or start one with init.`));

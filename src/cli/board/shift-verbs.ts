@@ -13,9 +13,9 @@ import {
   resolveFolder,
   setCrewFlag,
 } from "../guard/state.ts";
+import { adviceFor } from "./advice.ts";
 import { briefing, ROLES } from "./briefing.ts";
 import type { InitOptions } from "./init.ts";
-import { adviceFor } from "./standing.ts";
 import { type Context, type Define, duration, names, type Reply } from "./verb.ts";
 
 export function shiftVerbs(define: Define): void {
@@ -108,11 +108,11 @@ async function wait({ board, name, command }: Context, { timeout }: { timeout?: 
 }
 
 async function leave({ dir, name, state, board }: Context, { abandon }: { abandon?: string }): Promise<Reply> {
-  // Leaving twice writes once, and finishes what a kill may have cut short.
+  // A second `leave` records nothing, but still removes the crew flags, in case the first was killed before it could.
   await board.record(name, (now) => (now.members.get(name)?.status === "left" ? undefined : { type: "left", abandon }));
   for (const session of state.members.get(name)?.sessions ?? []) {
     if ((readMembership(session.state, session.id)?.board ?? dir) !== dir) continue;
-    // An agent's subagents share its id, so the flag may be another member's too.
+    // Subagents share their parent's session id, and so its flag. The flag stays while another member uses that id.
     const other = ring(state).find(({ sessions }) =>
       sessions.some((s) => s.id === session.id && s.state === session.state),
     );

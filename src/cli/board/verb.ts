@@ -18,7 +18,7 @@ export interface Context {
 
 export interface Reply {
   json: object;
-  /** A function where it is costly, since `--json` has no use for it. */
+  /** Text that is slow to make is given as a function, which `--json` never calls. */
   text: string | (() => string);
   /** The default is 0. */
   exitCode?: number;

@@ -1,6 +1,6 @@
 import type { Define } from "./verb.ts";
 
-// Git, the gates and the secret scanner take longer to load than any other verb takes to run.
+// Only these verbs need git and the gates, so the others are spared the time that it takes to load them.
 const load = () => import("./work.ts");
 
 export function workVerbs(define: Define): void {

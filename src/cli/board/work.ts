@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { execa } from "execa";
 import { nativeGit } from "../../adapters/git/native/native-git.ts";
 import { localHost } from "../../adapters/hosts/local/local-host.ts";
 import { localShell } from "../../adapters/shell/local-shell.ts";
@@ -15,6 +14,7 @@ import type { Seat } from "../../crew/work/step.ts";
 import { verifyCard } from "../../crew/work/verify.ts";
 import { EverylineError } from "../../errors.ts";
 import { columns } from "../../text/plain.ts";
+import { runProgram } from "./run-program.ts";
 import type { Context, Reply } from "./verb.ts";
 
 function seatOf({ dir, name, board, state: { settings } }: Context): Seat {
@@ -98,13 +98,8 @@ function outcome(card: string, result: { status: string; reason?: string }): Rep
   return { json: result, text, exitCode: result.reason ? 1 : 0 };
 }
 
-export async function run({ board, name }: Context, [program = "", ...args]: string[]): Promise<Reply> {
-  // One word with spaces in it is a command line in quotes.
-  const shell = args.length === 0 && /\s/.test(program);
-  const start = (cancelSignal: AbortSignal) =>
-    execa(program, args, { stdio: "inherit", reject: false, shell, cancelSignal });
-  const { exitCode, shortMessage } = await whileWatching(board, name, start, interruption());
-  if (exitCode === undefined) throw new Error(shortMessage);
+export async function run({ board, name }: Context, command: string[]): Promise<Reply> {
+  const exitCode = await whileWatching(board, name, (signal) => runProgram(command, signal), interruption());
   return { json: { exitCode }, text: "", exitCode };
 }
 

@@ -27,7 +27,7 @@ export async function answerHook(call: HookCall): Promise<HookReply> {
       case "PreToolUse":
         return answerToolUse(input, id, settings, call.now);
       case "SessionStart":
-        // It fires again after a resume or a compaction, when the agent may have lost its id. The start stays.
+        // This event also follows a resume or a compaction. The first start time is kept, and the agent is told its id again.
         recordSessionStart(settings.state, id, call.now);
         return pass("SessionStart", introduce(id, settings));
       case "Stop":
@@ -60,7 +60,7 @@ function introduce(id: string, { state }: GuardSettings): string {
 
 function refuse(input: HookInput, reason: string): HookReply {
   if (input.hook_event_name === "SessionStart") return pass("SessionStart", reason);
-  // Once only: a fault that lasts would otherwise keep the agent from ever stopping.
+  // A stop is refused only once, or a lasting fault in the guard would keep the agent from ever stopping.
   if (input.hook_event_name === "Stop") return input.stop_hook_active ? {} : sendBack(reason);
   return deny(reason);
 }

@@ -8,13 +8,13 @@ export async function answerStop(input: HookInput, id: string, { state }: GuardS
 
   const membership = readMembership(state, id);
   if (!membership) {
-    // With no board to ask, nothing would ever let this agent go, so it is reminded once.
+    // The flag names no board, so we cannot tell when the shift ends. The agent is sent back once, and may then stop.
     if (input.stop_hook_active) return {};
     return sendBack("You are a crew member. While your shift is open, run `everyline board wait` rather than stop.");
   }
 
-  const { standingOf } = await import("../board/standing.ts");
-  const { onShift, next } = await standingOf(membership.board, membership.member);
-  // Whatever `stop_hook_active` says: it stays true for the rest of the turn, and a night's work is one turn.
+  const { readShift } = await import("./read-shift.ts");
+  const { onShift, next } = await readShift(membership.board, membership.member);
+  // `stop_hook_active` is ignored here. After one refusal it stays true for the whole turn, which may last all night.
   return onShift ? sendBack(next) : {};
 }

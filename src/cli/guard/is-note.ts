@@ -16,7 +16,7 @@ export function isNote(path: unknown, cwd: unknown, { notes, state }: GuardSetti
     // After a symlink, `..` means one place to the system and another to an agent that tidies the path first.
     return [typed, resolve(typed)].every((reading) => {
       const file = join(realFolder(dirname(reading)), basename(reading));
-      // In lower case, for disks that ignore it: a note must never become the session's own crew flag.
+      // A note must never overwrite the guard's state. Paths are compared in lower case, since some disks ignore case.
       const inState = stateFolders(state).some((folder) =>
         within(realFolder(folder).toLowerCase(), file.toLowerCase()),
       );

@@ -28,6 +28,6 @@ export async function runGuard(args: string[]): Promise<number> {
   const input = await text(process.stdin).catch(() => "");
   const reply = await answerHook({ args, input, now: Date.now(), projectDir: process.env.CLAUDE_PROJECT_DIR });
   process.stdout.write(`${JSON.stringify(reply)}\n`);
-  // Even for a denial: Codex reads the reply only after exit code 0.
+  // A denial exits with 0 too, because Codex reads the reply only after that exit code.
   return 0;
 }

@@ -41,7 +41,7 @@ export function sendBack(reason: string): HookReply {
   return { decision: "block", reason: printable(reason) };
 }
 
-/** A word of a command that the agent is told to run. */
+/** Quotes one argument, where a shell needs that, for a command that the agent is told to run. */
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

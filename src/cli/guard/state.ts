@@ -75,7 +75,7 @@ export function clearCrewFlag(state: string, id: string, { member }: Pick<Member
   if ((readMembership(state, id)?.member ?? member) === member) rmSync(fileOf(state, "crew", id), { force: true });
 }
 
-/** The folders that decide a session's fate, which a session past its limit must not write. */
+/** The folders of start times and crew flags. A session that could write there could lift its own limit. */
 export function stateFolders(state: string): string[] {
   return ["started", "crew"].map((kind) => join(resolveFolder(state), kind));
 }
@@ -85,7 +85,10 @@ function fileOf(state: string, kind: "started" | "crew", id: string): string {
   return join(resolveFolder(state), kind, id);
 }
 
-/** Agents call tools in parallel, so a file must appear whole. No id starts with a dot, so none names the draft. */
+/**
+ * Writes a draft and then puts it in place, so that a hook running in parallel never reads half a file. The draft's name
+ * starts with a dot, which no session id does.
+ */
 function publish(path: string, line: string, place: (draft: string, path: string) => void): void {
   const draft = join(dirname(path), `.${basename(path)}.${process.pid}`);
   mkdirSync(dirname(path), { recursive: true });

@@ -11,7 +11,7 @@ export function toolKind({ tool_name: name, tool_input: input, cwd }: HookInput,
   const writing = (paths: unknown[]) =>
     paths.length > 0 && paths.every((path) => isNote(path, cwd, settings)) ? "note" : "other";
 
-  // By name, since `Read` and any MCP tool may have a `file_path` too.
+  // A write is recognised by the tool's name. Its input would not tell: `Read` and MCP tools have a `file_path` too.
   switch (name) {
     case "Write":
     case "Edit":

@@ -20,12 +20,8 @@ export interface Board {
   check(by: string, action: Action): Promise<void>;
 }
 
-export function openBoard(store: BoardStore, { clock }: { clock?: Clock } = {}): Board {
-  return resumeBoard(store, emptyBoard(), clock);
-}
-
-/** Reads on from `state`, which is what the store's first events add up to. */
-export function resumeBoard(store: BoardStore, state: BoardState, clock = systemClock): Board {
+export function openBoard(store: BoardStore, { clock = systemClock }: { clock?: Clock } = {}): Board {
+  const state = emptyBoard();
   /** The joins made through this object. Whoever joins under the same name later takes the name over. */
   const seats = new Map<string, number>();
   let queue: Promise<unknown> = Promise.resolve();

@@ -1,0 +1,27 @@
+import type { Duty } from "../../crew/board/duty.ts";
+import { shellWord } from "../guard/protocol.ts";
+
+/** The start of a command line that acts as this member on this board. */
+export function commandFor(dir: string, name: string): string {
+  return `everyline board --dir ${shellWord(dir)} --as ${shellWord(name)}`;
+}
+
+/** A duty in words, with the command that does it. */
+export function adviceFor(duty: Duty | undefined, command: string, role = "worker"): string {
+  switch (duty?.type) {
+    case undefined:
+      return `Nothing to do yet. Run: ${command} wait`;
+    case "join":
+      return `You are not on the shift. Run: ${command} join --role ${role}`;
+    case "leave":
+      return `No card can move any more. Run: ${command} leave`;
+    case "claim":
+      return `${duty.card} is ready. Run: ${command} claim ${duty.card}`;
+    case "work":
+      return `${duty.card} is yours. Finish it and hand it in, or park it. For its folder, run: ${command} checkout ${duty.card}`;
+    case "verify":
+      return `${duty.card} is handed in. Run: ${command} verify ${duty.card}`;
+    case "merge":
+      return `${duty.card} is verified. Run: ${command} merge ${duty.card}`;
+  }
+}
