@@ -52,6 +52,15 @@ test("finds nothing without calling git or making its folder", async () => {
   expect(() => localHost({ dir, remotes: { "acme/widgets": undefined } })).toThrow(/must be a path, a git URL/);
 });
 
+test.each([
+  { remotes: {}, extra: true },
+  { remotes: { a: { url: "a.git", extra: true } } },
+  { remotes: { a: { url: "a.git", credentials: { username: "bot", password: "word", extra: true } } } },
+])("refuses the unknown key in %j", (options) => {
+  const refusal = { code: "invalid-options", message: expect.stringContaining("extra") };
+  expect(() => localHost({ dir: "pulls", ...options })).toThrow(expect.objectContaining(refusal));
+});
+
 test("of several hosts that open the same pull request at once, exactly one wins", async () => {
   const { origin, headCommit } = await opened();
   const options = { dir: tempDir(), remotes: { "acme/widgets": origin.path } };
@@ -148,7 +157,9 @@ test("a squash keeps the head's messages, and merging again changes nothing", as
 });
 
 test.each([
-  ["Fix again\n\nTask: 8", "Task: 8"],
+  ["Fix again\n\nEveryline-Task: 8", "Everyline-Task: 8"],
+  ["Merge branch 'main' handling\n\nEveryline-Task: 8", "Everyline-Task: 8"],
+  ["Catch up with main\n\nSigned-off-by: A <a@example.invalid>", "Task: 7"],
   ["Merge branch 'main' into fix", "Task: 7"],
 ])("a squash of a head that was redone over its base as %j ends in %j", async (message, trailer) => {
   const { origin, host, pull } = await opened();

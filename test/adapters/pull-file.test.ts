@@ -29,6 +29,17 @@ test("format 1 reads as it was written", () => {
   expect(parsePullFile(STORED, "1.md")).toEqual(pull);
 });
 
+test("notes that are not YAML are kept, and written back as they were", () => {
+  const notes = ["  asked: Bob: he said [no", "- later", "*urgent*"];
+  const content = STORED.replace("formatVersion: 1", ["formatVersion: 1", ...notes].join("\n"));
+  expect(parsePullFile(content, "1.md")).toEqual({ ...pull, notes });
+  expect(formatPullFile(parsePullFile(content, "1.md"))).toBe(content);
+});
+
+test.each(["[2.x] Fix", "fix: a crash", "*Fix*", "1.10", "'tis fixed"])("reads the unquoted title %s", (title) => {
+  expect(parsePullFile(STORED.replace('"Fix #7"', title), "1.md").title).toBe(title);
+});
+
 test("any title, labels and body come back exactly", () => {
   const awkward = [
     "\n",
@@ -45,6 +56,7 @@ test("any title, labels and body come back exactly", () => {
     " ",
     "\u2028",
     "\0",
+    ...["\t", "\x7f", "\x85", "\ufeff", "\ud800", "“", "”", ": "],
     "é🧵",
   ];
   const text = fc.array(fc.constantFrom(...awkward)).map((parts) => parts.join(""));
@@ -63,6 +75,14 @@ test.each([
   ["no final newline, and an empty first line", `\n${STORED.trimEnd()}`],
   ["no quotes", STORED.replaceAll('"', "")],
   ["single quotes", STORED.replaceAll('"', "'")],
+  ["curly quotes", STORED.replace(/"(.*?)"/g, "“$1”")],
+  ["a list without brackets", STORED.replace('["bug","back port"]', "bug, back port # two")],
+  ["a list on lines of its own", STORED.replace(' ["bug","back port"]', "\n  - bug\n  - back port")],
+  ["such a list, not indented", STORED.replace(' ["bug","back port"]', "\n- bug\n- back port")],
+  ["a wrapped list", STORED.replace('"bug","back port"]', '\n  "bug",\n  "back port",\n]')],
+  ["a wrapped title", STORED.replace('"Fix #7"', '"Fix\n  #7"')],
+  ["a title as a block", STORED.replace('"Fix #7"', ">-\n  Fix #7")],
+  ["a comment after the title", STORED.replace('"Fix #7"', '"Fix #7" # reworded')],
   ["capitals, spaces and a comment", STORED.replace("state: open", " State :  OPEN # for now")],
 ])("reads a file with %s", (_, content) => {
   expect(parsePullFile(content, "1.md")).toEqual(pull);

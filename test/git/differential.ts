@@ -4,7 +4,7 @@ import { isomorphicGit } from "everyline/isomorphic";
 import { nativeGit } from "everyline/node";
 import http from "isomorphic-git/http/node";
 import { expect, test } from "vitest";
-import { openDisk } from "../../src/adapters/git/isomorphic/disk.ts";
+import { openDisk } from "../../src/adapters/git/disk.ts";
 import { encodePath, foldersAbove } from "../../src/text/paths.ts";
 import { git, tempDir } from "../support/repository.ts";
 import { type Edit, scenario } from "./differential-edits.ts";

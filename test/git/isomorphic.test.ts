@@ -61,9 +61,9 @@ function serveTree(entries: (object: (type: string, content) => string) => [mode
 
 describe("options", () => {
   test.each([
-    [{ fs: undefined }, "fs must be"],
-    [{ http: fetch }, "http must be"],
-    [{ history: 0 }, "history must be"],
+    [{ fs: undefined }, "fs: must be"],
+    [{ http: fetch }, "http: must be"],
+    [{ history: 0 }, "history: must be"],
     [{ cacheDir: "cache" }, "cacheDir"],
   ])("refuses %o by name", (options, words) => {
     expect(() => engine(options)).toThrow(expect.objectContaining(refusal("invalid-options", words)));

@@ -23,12 +23,13 @@ test("a second run downloads nothing, yet sees the remote move and needs its cre
   const [origin, cache] = [serve({ main: { a: "a" } }), tempDir()];
   const remote = { url: origin.lockedUrl, credentials };
   await (await fetchMain(cache, remote)).workspace.close();
-  const blob = origin.git("rev-parse", "main:a");
-  const blobFile = join(origin.path, "objects", blob.slice(0, 2), blob.slice(2));
-  fs.renameSync(blobFile, `${blobFile}.away`);
+  // In protocol 2, listing the branches takes one POST, and asking for objects takes another.
+  const posts = () => origin.requests().filter(({ url }) => url.endsWith("/git-upload-pack")).length;
+  const afterFirst = posts();
+  expect(afterFirst).toBe(2);
   const { path } = await (await fetchMain(cache, remote)).checkOut();
   expect(fs.readFileSync(join(path, "a"), "utf8")).toBe("a");
-  fs.renameSync(`${blobFile}.away`, blobFile);
+  expect(posts() - afterFirst).toBe(1);
 
   await expect(fetchMain(cache, { url: remote.url })).rejects.toMatchObject({ code: "bad-credentials" });
   const moved = origin.commit("main", { a: "moved" });

@@ -62,8 +62,8 @@ describe("options", () => {
 
   test.each([
     [{}, "dir"],
-    [{ dir: "work", history: 0 }, "history must be a whole number"],
-    [{ dir: "work", history: "all" }, "history must be a whole number"],
+    [{ dir: "work", history: 0 }, "history: must be a whole number"],
+    [{ dir: "work", history: "all" }, "history: must be a whole number"],
     [{ dir: "work", cachedir: "cache" }, "cachedir"],
   ])("refuses %j by name", (options, word) => {
     const refusal = { code: "invalid-options", message: expect.stringContaining(word) };
@@ -74,6 +74,16 @@ describe("options", () => {
     const dir = tempDir();
     writeFiles(dir, { "src/stores/cart.ts": "mine" });
     await expect(nativeGit({ dir }).open("src")).rejects.toThrow(/is not a workspace/);
+  });
+
+  test("keeps a checkout that is named by a relative path", async () => {
+    const origin = tempRepository({ main: { a: "a" } });
+    const workspace = await nativeGit({ dir: tempDir() }).open("run");
+    const store = workspace.store("acme/widgets");
+    await store.fetch({ url: origin.path }, { branches: ["main"] });
+    const { path } = await store.checkout({ directory: "main", commit: origin.tip("main") });
+    await workspace.close([relative(".", path)]);
+    expect(git(path, "show", "HEAD:a")).toBe("a");
   });
 
   test("says that git is missing, or too old", async () => {

@@ -1,10 +1,12 @@
-import { EverylineError } from "../../errors.ts";
 import type { Commit, GitStore } from "../../ports/git-engine.ts";
+import { gitFailed } from "./failures.ts";
+
+export const isObjectId = (text: string) => /^[0-9a-f]{40}$/.test(text);
 
 /** Object ids reach command lines and object headers, where any other text could mean something else. */
 export function checkId(id: string): string {
-  if (/^[0-9a-f]{40}$/.test(id)) return id;
-  throw new EverylineError("git-failed", `${JSON.stringify(id)} is not a full object id.`);
+  if (isObjectId(id)) return id;
+  throw gitFailed(`${JSON.stringify(id)} is not a full object id.`);
 }
 
 /** A commit object's content, in UTC. */

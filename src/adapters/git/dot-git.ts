@@ -1,4 +1,6 @@
 import type { CheckoutRequest } from "../../ports/git-engine.ts";
+import type { Disk } from "./disk.ts";
+import { inParallel } from "./parallel.ts";
 
 // Commits made here are thrown away, but an agent that commits its work should not fail for want of a name.
 const CONFIG = `[core]
@@ -15,22 +17,24 @@ const CONFIG = `[core]
 \temail = everyline@localhost
 `;
 
-/** The folders of a checkout's disposable `.git`. */
-export const DOT_GIT_FOLDERS = ["objects/info", "refs/heads"];
-
-/** Its files by path, all but the index. It borrows the store's objects and names no remote. */
-export function dotGitFiles(
+/** Writes a checkout's disposable `.git`, all but the index. It borrows the store's objects and names no remote. */
+export async function writeDotGit(
+  disk: Disk,
+  path: string,
+  store: string,
   { commit, head, branches }: CheckoutRequest,
-  store: { objects: string; shallow: string },
-): Record<string, string> {
+) {
+  const shallow = await disk.readText(`${store}/shallow`);
   const refs = new Map(branches);
   if (head !== undefined) refs.set(head, commit);
-  return {
+  const files = {
     HEAD: head === undefined ? `${commit}\n` : `ref: refs/heads/${head}\n`,
     config: CONFIG,
-    // One file however many lines there are, and `Main` stays apart from `main` on any disk.
+    // Packed refs take one write, and keep `Main` apart from `main` on a disk that ignores case.
     "packed-refs": [...refs].map(([branch, id]) => `${id} refs/heads/${branch}\n`).join(""),
-    "objects/info/alternates": `${store.objects}\n`,
-    ...(store.shallow ? { shallow: store.shallow } : {}),
+    "objects/info/alternates": `${store}/objects\n`,
+    ...(shallow && { shallow }),
   };
+  for (const folder of ["objects/info", "refs/heads"]) await disk.makeFolders(`${path}/.git/${folder}`);
+  await inParallel(Object.entries(files), ([name, text]) => disk.createFile(`${path}/.git/${name}`, text));
 }

@@ -33,12 +33,8 @@ export function referenceMissing({ url }: Remote, ids: readonly string[]): Every
   return new EverylineError("reference-missing", `${url} has no commit ${ids.join(" or ")}.`);
 }
 
-export function replaced(path: string): EverylineError {
-  return new EverylineError("git-failed", `The folder ${path} has been removed, or replaced by a link or a file.`);
-}
-
-export function notAWorkspace(root: string): EverylineError {
-  return new EverylineError("git-failed", `${root} exists and is not a workspace. Move it, or choose another dir.`);
+export function gitFailed(message: string): EverylineError {
+  return new EverylineError("git-failed", message);
 }
 
 export function cancelled(): EverylineError {

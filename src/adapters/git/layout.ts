@@ -1,5 +1,5 @@
-import { EverylineError } from "../../errors.ts";
 import { digest } from "../../text/digest.ts";
+import { gitFailed } from "./failures.ts";
 
 /** The folders of a workspace, which is `folderName(name)` in the engine's `dir`. */
 export const LAYOUT = {
@@ -30,7 +30,7 @@ export function folderName(name: string): string {
 /** Refuses a checkout's directory unless it lies under the folder that it is relative to. */
 export function checkDirectory(directory: string): string {
   if (directory.split("/").some((part) => /^(\.{0,2}|\.git)$|[\\\0]/i.test(part))) {
-    throw new EverylineError("git-failed", `${JSON.stringify(directory)} is not a folder inside the workspace.`);
+    throw gitFailed(`${JSON.stringify(directory)} is not a folder inside the workspace.`);
   }
   return directory;
 }

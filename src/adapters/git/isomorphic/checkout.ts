@@ -1,14 +1,12 @@
 import { EverylineError } from "../../../errors.ts";
-import type { CheckoutRequest } from "../../../ports/git-engine.ts";
-import { DOT_GIT_FOLDERS, dotGitFiles } from "../dot-git.ts";
+import { type FileStats, hasCode } from "../disk.ts";
+import { inParallel } from "../parallel.ts";
 import { type AttributeRules, conversionOf, NO_ATTRIBUTES, withAttributeFile } from "./attributes.ts";
-import { type FileStats, hasCode } from "./disk.ts";
 import { formatIndex, type IndexEntry } from "./index-file.ts";
 import { toFolder } from "./line-endings.ts";
 import { checkName, invalidPath } from "./names.ts";
 import { hashObject, type Objects } from "./objects.ts";
-import { inParallel } from "./parallel.ts";
-import { type CheckoutRecord, type Place, recordPath, signatureOf, type Written } from "./record.ts";
+import { type FileNotes, type Place, signatureOf, type Written } from "./record.ts";
 import { FOLDER } from "./tree-object.ts";
 
 interface Item extends IndexEntry {
@@ -17,12 +15,10 @@ interface Item extends IndexEntry {
 }
 
 /**
- * Fills the new folder at `place`. Every folder and file is made anew, and the symlinks come last, so no entry is
+ * Fills a new checkout. Every folder and file is made anew, and the symlinks come last, so no entry is
  * ever written through another that the disk takes for the same name.
  */
-export async function checkOut(objects: Objects, gitdir: string, place: Place, request: CheckoutRequest) {
-  const { disk, root, path: top } = place;
-  const { tree } = await objects.readCommit(request.commit);
+export async function writeFiles(objects: Objects, { disk, path: top }: Place, tree: string): Promise<FileNotes> {
   const { levels, items } = await listTree(objects, tree, /^(?:[a-z]:|\/)\//i.test(top));
   const create = (path: string, making: Promise<unknown>) => making.catch((error) => collision(error, path));
 
@@ -49,16 +45,10 @@ export async function checkOut(objects: Objects, gitdir: string, place: Place, r
     write,
   );
 
-  const store = { objects: `${gitdir}/objects`, shallow: await disk.readText(`${gitdir}/shallow`) };
-  const dotGit = { ...dotGitFiles(request, store), index: formatIndex(items) };
-  await disk.createFolder(`${top}/.git`);
-  for (const folder of DOT_GIT_FOLDERS) await disk.makeFolders(`${top}/.git/${folder}`);
-  await inParallel(Object.entries(dotGit), ([name, content]) => disk.createFile(`${top}/.git/${name}`, content));
-
+  await disk.createFile(`${top}/.git/index`, formatIndex(items));
   const now = (await disk.stat(`${top}/.git/index`)) as FileStats;
   const files = items.map((item): [string, Written] => [item.path, asWritten(item, now)]);
-  const record: CheckoutRecord = { formatVersion: 1, store: gitdir.slice(root.length + 1), tree, files };
-  await disk.replaceFile(recordPath(place), JSON.stringify(record));
+  return { formatVersion: 1, files };
 }
 
 /** Checks every name before anything is written. `levels` holds the folders, by depth. */
@@ -88,7 +78,7 @@ async function listTree(objects: Objects, root: string, onWindows: boolean) {
 
 function asWritten({ mode, stats, raw }: Item, now: FileStats): Written {
   if (!stats) return {};
-  // The disk's clock may move in steps. A file of the current step can still be edited with no trace in its times.
+  // File times are coarse, so a file that is as new as the index could still be edited without changing its times.
   const settled = stats.ctimeMs < now.ctimeMs && stats.mtimeMs < now.mtimeMs;
   const modeLost = stats.isFile() && Boolean(stats.mode & 0o100) !== (mode === "100755");
   return { signature: settled ? signatureOf(stats) : undefined, raw, modeLost: modeLost || undefined };

@@ -1,6 +1,6 @@
-import type { GitStore } from "../../../ports/git-engine.ts";
+import type { Disk } from "../disk.ts";
+import type { FetchRequest } from "../engine.ts";
 import { branchMissing, referenceMissing } from "../failures.ts";
-import type { Disk } from "./disk.ts";
 import { failure } from "./http.ts";
 import type { Objects } from "./objects.ts";
 import type { Connection } from "./remote.ts";
@@ -28,15 +28,13 @@ const UNLIMITED = 0x7fffffff;
 export async function fetchInto(
   repository: Repository,
   connection: Connection,
-  { branches, commits = [], fullHistory }: Parameters<GitStore["fetch"]>[1],
+  { branches, commits, fullHistory }: FetchRequest,
   history: number | "full",
 ): Promise<Map<string, string>> {
   const { disk, gitdir, objects } = repository;
   const { remote } = connection;
   const missing = branches.filter((branch) => !connection.branches.has(branch));
   if (missing.length > 0) throw branchMissing(remote, missing);
-  const unusable = commits.filter((id) => !/^[0-9a-f]{40}$/.test(id));
-  if (unusable.length > 0) throw referenceMissing(remote, unusable);
 
   const tips = new Map(branches.map((branch) => [branch, connection.branches.get(branch) as string]));
   const wants = [...new Set([...tips.values(), ...commits])];

@@ -3,8 +3,8 @@ import { withDeadline } from "../../../deadline.ts";
 import { EverylineError, messageOf } from "../../../errors.ts";
 import type { Remote } from "../../../ports/git-host.ts";
 import { basicAuth } from "../../../ports/http-remote.ts";
+import { hasCode } from "../disk.ts";
 import { cancelled, type RemoteFailureCode, redacted, remoteFailure } from "../failures.ts";
-import { hasCode } from "./disk.ts";
 import { joinBytes } from "./tree-object.ts";
 
 export interface Network {

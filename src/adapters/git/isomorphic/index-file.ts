@@ -2,7 +2,7 @@ import { sha1 } from "@noble/hashes/legacy.js";
 import { hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import type { TreeEntry } from "../../../ports/git-engine.ts";
 import { encodePath } from "../../../text/paths.ts";
-import type { FileStats } from "./disk.ts";
+import type { FileStats } from "../disk.ts";
 import { inGitOrder } from "./tree-object.ts";
 
 export interface IndexEntry extends TreeEntry {

@@ -1,11 +1,15 @@
 import type { HttpClient } from "isomorphic-git";
+import pLimit from "p-limit";
 import * as z from "zod";
+import { parse } from "../../../input/parse.ts";
 import type { GitEngine } from "../../../ports/git-engine.ts";
+import { anchored, type FileSystem, openDisk } from "../disk.ts";
+import type { Engine } from "../engine.ts";
 import { asEverylineError } from "../failures.ts";
-import { folder, history, parseOptions } from "../options.ts";
-import { anchored, type FileSystem, openDisk } from "./disk.ts";
+import { folder, history } from "../options.ts";
+import { openWorkspace } from "../workspace.ts";
 import { connect } from "./remote.ts";
-import { openWorkspace } from "./workspace.ts";
+import { primitivesAt } from "./store.ts";
 
 export interface IsomorphicGitOptions {
   /** `node:fs`, `node:fs/promises`, or a `LightningFS`. */
@@ -29,16 +33,16 @@ const optionsSchema = z.strictObject({
 
 /** The git engine that needs no `git` program, and so runs in a browser too. It speaks HTTP only. */
 export function isomorphicGit(options: IsomorphicGitOptions): GitEngine {
-  const { fs, dir, ...rest } = parseOptions("isomorphicGit", optionsSchema, options);
-  const settings = { dir: anchored(fs, dir), ...rest };
+  const { fs, http, history, ...given } = parse(optionsSchema, options, "invalid-options", "isomorphicGit options");
+  const dir = anchored(fs, given.dir);
 
   return {
     listBranches: (remote, { signal } = {}) =>
-      connect({ http: settings.http, signal }, remote, "git-upload-pack").then(
-        ({ branches }) => branches,
-        asEverylineError,
-      ),
-    open: async (name, { signal } = {}) =>
-      openWorkspace(name, { ...settings, disk: await openDisk(fs) }, signal).catch(asEverylineError),
+      connect({ http, signal }, remote, "git-upload-pack").then(({ branches }) => branches, asEverylineError),
+    async open(name, { signal } = {}) {
+      const settings = { disk: await openDisk(fs), http, history, fewFolders: pLimit(3) };
+      const open: Engine["open"] = (path, signal) => primitivesAt(path, signal, settings);
+      return openWorkspace({ disk: settings.disk, recordSuffix: ".json", open }, dir, name, signal);
+    },
   };
 }

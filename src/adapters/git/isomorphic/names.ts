@@ -1,4 +1,5 @@
-import { EverylineError } from "../../../errors.ts";
+import type { EverylineError } from "../../../errors.ts";
+import { gitFailed } from "../failures.ts";
 
 /** macOS's HFS+ passes over these in a name. */
 const INVISIBLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
@@ -18,5 +19,5 @@ export function checkName(name: string, path: string, mode: string): void {
 }
 
 export function invalidPath(path: string): EverylineError {
-  return new EverylineError("git-failed", `Git does not allow the path ${JSON.stringify(path)}.`);
+  return gitFailed(`Git does not allow the path ${JSON.stringify(path)}.`);
 }

@@ -1,11 +1,10 @@
 import { sha1 } from "@noble/hashes/legacy.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { indexPack, type PromiseFsClient, readObject, writeObject } from "isomorphic-git";
-import { EverylineError } from "../../../errors.ts";
 import type { Commit } from "../../../ports/git-engine.ts";
 import { checkId, parseCommit } from "../commit-object.ts";
-import { cancelled } from "../failures.ts";
-import { type Disk, hasCode } from "./disk.ts";
+import { type Disk, hasCode } from "../disk.ts";
+import { cancelled, gitFailed } from "../failures.ts";
 import { parseTree, type Tree } from "./tree-object.ts";
 
 export type ObjectType = "commit" | "tree" | "blob";
@@ -65,7 +64,7 @@ export function openObjects(disk: Disk, gitdir: string, signal: AbortSignal) {
 
   async function read(type: ObjectType, id: string): Promise<Stored> {
     const found = await find(id);
-    if (found?.type !== type) throw new EverylineError("git-failed", `The store has no ${type} ${id}.`);
+    if (found?.type !== type) throw gitFailed(`The store has no ${type} ${id}.`);
     return found;
   }
 

@@ -1,7 +1,6 @@
-import { EverylineError } from "../../../errors.ts";
 import type { GitStore, PushResult } from "../../../ports/git-engine.ts";
 import { checkId } from "../commit-object.ts";
-import { redacted } from "../failures.ts";
+import { gitFailed, redacted } from "../failures.ts";
 import type { Objects, ObjectType } from "./objects.ts";
 import { writePack } from "./pack.ts";
 import { type Connection, packets } from "./remote.ts";
@@ -26,7 +25,7 @@ export async function push(
   connect: () => Promise<Connection>,
   { branch, commit, expected }: Parameters<GitStore["push"]>[1],
 ): Promise<PushResult> {
-  if (/[\0- ]/.test(branch)) throw new EverylineError("git-failed", `${JSON.stringify(branch)} is not a branch name.`);
+  if (/[\0- ]/.test(branch)) throw gitFailed(`${JSON.stringify(branch)} is not a branch name.`);
   const ref = `refs/heads/${branch}`;
   const command = `${checkId(expected ?? NONE)} ${checkId(commit ?? NONE)} ${ref}`;
   const { remote, branches, advertised, offers, post, brokeOff } = await connect();
@@ -49,7 +48,7 @@ export async function push(
   if (report.includes(`ok ${ref}`)) return { status: "pushed" };
   const verdict = report.find((line) => /^(?:ng|ERR) |^unpack (?!ok)/.test(line))?.replace(`ng ${ref} `, "");
   if (verdict === undefined) throw brokeOff();
-  // Servers word a lost race in many ways, so look.
+  // Servers word a lost race in many ways, so read the branch again to see whether somebody else moved it.
   if ((await connect()).branches.get(branch) !== expected) return { status: "stale" };
   return { status: "refused", reason: redacted(remote, `${reply.messages.trimEnd()}\n${verdict}`) };
 }

@@ -1,20 +1,14 @@
-import { digest } from "../../../text/digest.ts";
-import { LAYOUT } from "../layout.ts";
-import type { Disk, FileStats } from "./disk.ts";
+import type { Disk, FileStats } from "../disk.ts";
 
-/** A checkout's path, in the workspace at `root`. */
+/** A checkout's path, and the disk that it is on. */
 export interface Place {
   disk: Disk;
-  root: string;
   path: string;
 }
 
-/** What is remembered of a checkout, outside the agent's reach. */
-export interface CheckoutRecord {
+/** What this engine adds to a checkout's record. */
+export interface FileNotes {
   formatVersion: 1;
-  /** The store's folder, relative to the workspace. */
-  store: string;
-  tree: string;
   files: [path: string, written: Written][];
 }
 
@@ -31,13 +25,4 @@ export interface Written {
 /** Nobody can set `ctime`, so an edit shows even if its size is the same and its `mtime` is put back. */
 export function signatureOf({ size, ino, mode, mtimeMs, ctimeMs }: FileStats): string {
   return `${size} ${ino} ${mode} ${mtimeMs} ${ctimeMs}`;
-}
-
-export function recordPath({ root, path }: Place): string {
-  return `${root}/${LAYOUT.records}/${digest(path.slice(root.length + 1), 24)}.json`;
-}
-
-export async function readRecord(place: Place): Promise<CheckoutRecord | undefined> {
-  const text = await place.disk.readText(recordPath(place));
-  return text ? JSON.parse(text) : undefined;
 }

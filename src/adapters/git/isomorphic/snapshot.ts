@@ -1,13 +1,13 @@
-import { EverylineError } from "../../../errors.ts";
+import type { EverylineError } from "../../../errors.ts";
 import type { FileChange, Snapshot, TreeEntry } from "../../../ports/git-engine.ts";
-import { cancelled } from "../failures.ts";
+import type { Disk, FileStats } from "../disk.ts";
+import { cancelled, gitFailed } from "../failures.ts";
+import { inParallel } from "../parallel.ts";
 import { type AttributeRules, conversionOf, NO_ATTRIBUTES, withAttributeFile } from "./attributes.ts";
-import type { Disk, FileStats } from "./disk.ts";
 import { type IsIgnored, withIgnoreFile } from "./ignore-rules.ts";
 import { toStore } from "./line-endings.ts";
 import { hashObject, type Objects } from "./objects.ts";
-import { inParallel } from "./parallel.ts";
-import { type CheckoutRecord, type Place, signatureOf } from "./record.ts";
+import { type FileNotes, type Place, signatureOf } from "./record.ts";
 import type { Entry } from "./tree-object.ts";
 import { asFile, compare, folderId, NO_ENTRIES, overlay } from "./trees.ts";
 
@@ -21,7 +21,7 @@ interface Scope {
 export async function snapshot(
   objects: Objects,
   { disk, path: top }: Place,
-  record: CheckoutRecord,
+  record: FileNotes & { tree: string },
   { skip, signal }: { skip: readonly string[]; signal: AbortSignal },
 ): Promise<Snapshot> {
   const written = new Map(record.files);
@@ -92,7 +92,7 @@ export async function snapshot(
 }
 
 function notAFile(path: string): EverylineError {
-  return new EverylineError("git-failed", `Git cannot store the pipe, socket or device at ${JSON.stringify(path)}.`);
+  return gitFailed(`Git cannot store the pipe, socket or device at ${JSON.stringify(path)}.`);
 }
 
 /** Git reads no rules through a symlink. It skips a byte order mark here, though not in the blobs that a checkout obeys. */

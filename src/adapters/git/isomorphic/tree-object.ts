@@ -1,7 +1,7 @@
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
-import { EverylineError } from "../../../errors.ts";
 import type { TreeEntry } from "../../../ports/git-engine.ts";
 import { decodePath, encodePath } from "../../../text/paths.ts";
+import { gitFailed } from "../failures.ts";
 
 export const FOLDER = "40000";
 export type Entry = TreeEntry | { mode: typeof FOLDER; id: string };
@@ -13,9 +13,9 @@ export function parseTree(content: Uint8Array): Tree {
   for (let at = 0; at < content.length; ) {
     const space = content.indexOf(32, at);
     const end = content.indexOf(0, space);
-    if (space < 0 || end < 0 || end + 21 > content.length) throw new EverylineError("git-failed", "A tree is damaged.");
+    if (space < 0 || end < 0 || end + 21 > content.length) throw gitFailed("A tree is damaged.");
     const name = decodePath(content.subarray(space + 1, end));
-    if (tree.has(name)) throw new EverylineError("git-failed", `A tree holds ${JSON.stringify(name)} twice.`);
+    if (tree.has(name)) throw gitFailed(`A tree holds ${JSON.stringify(name)} twice.`);
     const bits = content.subarray(at, space).reduce((value, digit) => value * 8 + digit - 48, 0);
     tree.set(name, { mode: modeOf(bits), id: bytesToHex(content.subarray(end + 1, end + 21)) });
     at = end + 21;

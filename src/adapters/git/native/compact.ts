@@ -1,8 +1,8 @@
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import type { Repository } from "../program/repository.ts";
 import { namesIn } from "./disk.ts";
 import { type Fetched, packsOf, REFS } from "./fetched.ts";
-import type { Repository } from "./repository.ts";
 
 const PACK_LIMIT = 8;
 const REF_LIMIT = 500;

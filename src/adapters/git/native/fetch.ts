@@ -1,23 +1,21 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { GitStore } from "../../../ports/git-engine.ts";
 import type { Remote } from "../../../ports/git-host.ts";
+import type { FetchRequest } from "../engine.ts";
 import { branchMissing, referenceMissing } from "../failures.ts";
+import type { Config } from "../program/environment.ts";
+import { listBranches, runRemote } from "../program/remote.ts";
+import { remoteError } from "../program/remote-error.ts";
+import type { Repository } from "../program/repository.ts";
 import { cacheEntry, publish, restore } from "./cache.ts";
 import { compact } from "./compact.ts";
-import type { Config } from "./environment.ts";
 import { type Fetched, markFull, REFS, readFetched, refName, removeLocks, writeRefs } from "./fetched.ts";
 import type { Objects } from "./objects.ts";
-import { listBranches, runRemote } from "./remote.ts";
-import { remoteError } from "./remote-error.ts";
-import type { Repository } from "./repository.ts";
 
 export interface FetchSettings {
   history: number | "full";
   cacheDir?: string;
 }
-
-type Request = Required<Parameters<GitStore["fetch"]>[1]>;
 
 const SEARCHED = "refs/searched";
 
@@ -36,15 +34,11 @@ export async function fetchInto(
   repository: Repository,
   objects: Objects,
   remote: Remote,
-  request: Request,
+  request: FetchRequest,
   { history, cacheDir }: FetchSettings,
 ): Promise<Map<string, string>> {
   const { path } = repository;
   const sources = [...new Set([...request.branches.map(branchRef), ...request.commits])];
-  if (sources.length === 0) return new Map();
-  const unusable = request.commits.find((id) => !/^[0-9a-f]{40}$/.test(id));
-  if (unusable !== undefined) throw referenceMissing(remote, [unusable]);
-
   const entry = cacheDir && cacheEntry(cacheDir, remote.url, history);
   const isFirst = isEmpty(await readFetched(path));
   if (entry && isFirst) await restore(entry, path);
@@ -75,7 +69,7 @@ export async function fetchInto(
 }
 
 /** Listing is cheaper than a fetch with nothing to send, after which git walks every tree again. */
-async function holdsAll({ path, signal }: Repository, remote: Remote, request: Request, { refs }: Fetched) {
+async function holdsAll({ path, signal }: Repository, remote: Remote, request: FetchRequest, { refs }: Fetched) {
   const held = (source: string) => refs[refName(source)];
   if (!request.commits.every(held) || !request.branches.map(branchRef).every(held)) return false;
   const tips = await listBranches(remote, { gitDir: path, signal });
@@ -83,7 +77,7 @@ async function holdsAll({ path, signal }: Repository, remote: Remote, request: R
 }
 
 /** Without protocol 2, git may ask only for the tip of a ref. Any other commit has to come with a ref's history. */
-async function searchAllRefs(repository: Repository, objects: Objects, remote: Remote, request: Request) {
+async function searchAllRefs(repository: Repository, objects: Objects, remote: Remote, request: FetchRequest) {
   const { path } = repository;
   const refspecs = [...request.branches.map(branchRef).map(refspec), `+refs/*:${SEARCHED}/*`];
   const forget = () => rm(join(path, SEARCHED), { recursive: true, force: true });
@@ -105,7 +99,7 @@ async function searchAllRefs(repository: Repository, objects: Objects, remote: R
 async function download(
   repository: Repository,
   remote: Remote,
-  request: Request,
+  request: FetchRequest,
   refspecs: string[],
   depth: string[],
 ): Promise<"done" | "tips-only"> {
@@ -146,7 +140,7 @@ function isEmpty({ refs }: Fetched): boolean {
   return Object.keys(refs).length === 0;
 }
 
-/** In full, since a tag can share a branch's name. */
+/** The ref's full name, since a tag can share a branch's short name. */
 function branchRef(branch: string): string {
   return `refs/heads/${branch}`;
 }

@@ -1,13 +1,18 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { EverylineError } from "../../../errors.ts";
+import { parse } from "../../../input/parse.ts";
 import type { GitEngine } from "../../../ports/git-engine.ts";
+import type { Engine } from "../engine.ts";
 import { asEverylineError } from "../failures.ts";
-import { folder, history, parseOptions } from "../options.ts";
-import { localEnvironment } from "./environment.ts";
-import { listBranches, locate } from "./remote.ts";
-import { failed, runGit } from "./run-git.ts";
-import { openWorkspace } from "./workspace.ts";
+import { folder, history } from "../options.ts";
+import { localEnvironment } from "../program/environment.ts";
+import { listBranches, locate } from "../program/remote.ts";
+import { failed, runGit } from "../program/run-git.ts";
+import { openWorkspace } from "../workspace.ts";
+import { nativeDisk } from "./disk.ts";
+import { RECORD_SUFFIX } from "./folder.ts";
+import { primitivesAt } from "./store.ts";
 
 export interface NativeGitOptions {
   /** Where workspaces are made. It is created if need be. */
@@ -22,8 +27,10 @@ const optionsSchema = z.strictObject({ dir: folder, cacheDir: folder.optional(),
 
 /** The git engine that runs the `git` program, version 2.33 or later. */
 export function nativeGit(options: NativeGitOptions): GitEngine {
-  const { dir, cacheDir, ...rest } = parseOptions("nativeGit", optionsSchema, options);
-  const settings = { dir: resolve(dir), cacheDir: cacheDir && resolve(cacheDir), ...rest };
+  const given = parse(optionsSchema, options, "invalid-options", "nativeGit options");
+  const dir = resolve(given.dir);
+  const settings = { history: given.history, cacheDir: given.cacheDir && resolve(given.cacheDir) };
+  const open: Engine["open"] = (path, signal) => primitivesAt(path, signal, settings);
   let isUsable = false;
 
   return {
@@ -31,7 +38,13 @@ export function nativeGit(options: NativeGitOptions): GitEngine {
     async open(name, { signal } = {}) {
       if (!isUsable) await checkVersion().catch(asEverylineError);
       isUsable = true;
-      return openWorkspace(name, settings, signal).catch(asEverylineError);
+      const workspace = await openWorkspace(
+        { disk: await nativeDisk(), recordSuffix: RECORD_SUFFIX, open },
+        dir,
+        name,
+        signal,
+      );
+      return { ...workspace, close: (keep) => workspace.close(keep?.map((path) => resolve(path))) };
     },
   };
 }

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { EverylineError } from "../../../errors.ts";
 import type { Commit, FileChange, GitStore, TreeEntry } from "../../../ports/git-engine.ts";
 import { checkId, formatCommit, parseCommit } from "../commit-object.ts";
-import type { Repository } from "./repository.ts";
-import { failed, joinFields, splitFields } from "./run-git.ts";
+import { gitFailed } from "../failures.ts";
+import type { Repository } from "../program/repository.ts";
+import { failed, joinFields, splitFields } from "../program/run-git.ts";
 
 const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const NO_OBJECT = "0".repeat(40);
@@ -113,7 +113,7 @@ async function catFile(
   return ids.map((id) => {
     const start = output.indexOf("\n", at) + 1;
     const [, found, length] = output.toString("latin1", at, start - 1).split(" ");
-    if (found !== type) throw new EverylineError("git-failed", `The store has no ${type} ${id}.`);
+    if (found !== type) throw gitFailed(`The store has no ${type} ${id}.`);
     const size = Number(length);
     at = mode === "--batch" ? start + size + 1 : start;
     return { id, size, content: new Uint8Array(output.buffer, output.byteOffset + start, Math.max(0, at - start - 1)) };

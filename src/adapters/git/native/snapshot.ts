@@ -2,13 +2,13 @@ import { mkdir, mkdtemp, readFile, rm, utimes, writeFile } from "node:fs/promise
 import { join } from "node:path";
 import type { Snapshot } from "../../../ports/git-engine.ts";
 import { foldersAbove } from "../../../text/paths.ts";
+import type { Repository } from "../program/repository.ts";
+import { joinFields, splitFields } from "../program/run-git.ts";
 import { namesIn, onDisk } from "./disk.ts";
 import { withStale } from "./index-file.ts";
-import type { Repository } from "./repository.ts";
-import { joinFields, splitFields } from "./run-git.ts";
 import { type Scan, scan } from "./scan.ts";
 
-export interface Checkout {
+interface Folder {
   repository: Repository;
   workTree: string;
   /** The private index, as the checkout left it. It is never written again. */
@@ -22,7 +22,7 @@ export interface Checkout {
 const KIND = 0o170100;
 
 /** Does what `git add --all` does, which itself would enter nested repositories and run their filters. */
-export async function snapshot(checkout: Checkout, skip: readonly string[]): Promise<Snapshot> {
+export async function snapshot(checkout: Folder, skip: readonly string[]): Promise<Snapshot> {
   const { repository, workTree, since } = checkout;
   const temp = await mkdtemp(`${checkout.index}-`);
   try {
@@ -55,7 +55,7 @@ export async function snapshot(checkout: Checkout, skip: readonly string[]): Pro
 }
 
 /** Files that are not ignored, and nested repositories with a slash at the end. */
-async function listUntracked({ repository, workTree, index }: Checkout, skip: readonly string[], temp: string) {
+async function listUntracked({ repository, workTree, index }: Folder, skip: readonly string[], temp: string) {
   // `--killed` adds a nested repository that has taken a tracked file's place.
   const args = ["ls-files", "-z", "--others", "--killed", "--exclude-standard"];
   if (skip.length > 0) {
@@ -73,7 +73,7 @@ async function listUntracked({ repository, workTree, index }: Checkout, skip: re
  * Leaves out the files that are still as the checkout wrote them. Where a commit holds CRLF against its own
  * attributes, git would take a file that was merely saved again for a change.
  */
-async function withoutUnaltered({ repository, workTree, index }: Checkout, touched: Scan["touched"], temp: string) {
+async function withoutUnaltered({ repository, workTree, index }: Folder, touched: Scan["touched"], temp: string) {
   const alike = touched.filter(
     ({ mode, size, now }) => now.isFile() && now.size === size && (now.mode & KIND) === (mode & KIND),
   );

@@ -2,10 +2,10 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import type { Remote } from "../../../ports/git-host.ts";
-import { runRemote } from "../../git/native/remote.ts";
-import { remoteError } from "../../git/native/remote-error.ts";
-import { type Repository, repositoryAt } from "../../git/native/repository.ts";
-import type { GitResult } from "../../git/native/run-git.ts";
+import { runRemote } from "../../git/program/remote.ts";
+import { remoteError } from "../../git/program/remote-error.ts";
+import { type Repository, repositoryAt } from "../../git/program/repository.ts";
+import type { GitResult } from "../../git/program/run-git.ts";
 
 /** A temporary bare copy of a remote. */
 export interface Clone {

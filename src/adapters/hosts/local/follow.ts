@@ -1,6 +1,6 @@
 import type { Remote } from "../../../ports/git-host.ts";
-import { listBranches } from "../../git/native/remote.ts";
-import { splitFields } from "../../git/native/run-git.ts";
+import { listBranches } from "../../git/program/remote.ts";
+import { splitFields } from "../../git/program/run-git.ts";
 import { type Clone, diffOf, PATCH, withClone } from "./clone.ts";
 import type { PullFile } from "./pull-file.ts";
 import type { StoredPull } from "./pull-folder.ts";

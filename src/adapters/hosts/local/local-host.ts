@@ -4,7 +4,8 @@ import { sortBranches } from "../../../branches/sort-branches.ts";
 import { EverylineError, messageOf } from "../../../errors.ts";
 import { parse } from "../../../input/parse.ts";
 import type { GitHost, PullRequestDraft, Remote } from "../../../ports/git-host.ts";
-import { listBranches, locate } from "../../git/native/remote.ts";
+import { folder } from "../../git/options.ts";
+import { listBranches, locate } from "../../git/program/remote.ts";
 import { diffOf, withClone } from "./clone.ts";
 import { follow } from "./follow.ts";
 import { merge } from "./merge.ts";
@@ -18,9 +19,9 @@ export interface LocalHostOptions {
 }
 
 const address = z.string().trim().min(1);
-const credentials = z.object({ username: z.string(), password: z.string() }).optional();
+const credentials = z.strictObject({ username: z.string(), password: z.string() }).optional();
 const optionsSchema = z.strictObject({
-  dir: z.string("must be a folder's path").min(1, "must be a folder's path"),
+  dir: folder,
   remotes: z.record(
     z.string(),
     z.union(
@@ -47,9 +48,9 @@ export function localHost(
 
   async function newest(query: Pick<PullRequestDraft, "repository" | "head" | "base">, signal?: AbortSignal) {
     const remote = remoteOf(query.repository);
-    const folder = pullFolder(dir, query);
-    if (folder.newest) await follow(folder.newest, remote, signal);
-    return { remote, next: folder.next, found: folder.newest?.pullRequest() };
+    const pulls = pullFolder(dir, query);
+    if (pulls.newest) await follow(pulls.newest, remote, signal);
+    return { remote, next: pulls.next, found: pulls.newest?.pullRequest() };
   }
 
   async function open(draft: PullRequestDraft, signal?: AbortSignal) {

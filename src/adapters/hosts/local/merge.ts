@@ -1,8 +1,8 @@
 import { EverylineError } from "../../../errors.ts";
 import type { MergeOptions, Remote } from "../../../ports/git-host.ts";
 import { oneLine } from "../../../text/plain.ts";
-import { push } from "../../git/native/push.ts";
-import { remoteError } from "../../git/native/remote-error.ts";
+import { push } from "../../git/program/push.ts";
+import { remoteError } from "../../git/program/remote-error.ts";
 import { type Clone, withClone } from "./clone.ts";
 import type { PullFile } from "./pull-file.ts";
 import type { StoredPull } from "./pull-folder.ts";
@@ -45,14 +45,15 @@ async function mergedTree(clone: Clone, pull: PullFile, remote: Remote): Promise
   throw new EverylineError("git-unsupported", "localHost needs git 2.38 or later to merge into a base that has moved.");
 }
 
-/** A host of files has no accounts, so the head's author makes the commit. */
+/** This host has no accounts, so the commit is made in the name of the head's author. */
 async function writeCommit({ repository }: Clone, pull: PullFile, tree: string, squash: boolean): Promise<string> {
   const { headCommit: head, baseCommit: base } = pull;
   const git = async (args: string[], input?: string) => String(await repository.git(args, { input })).trim();
-  const about = await git(["log", "-1", "--format=%P%n%s%n%an%n%ae", head]);
-  const [headParents = "", subject = "", name, email = ""] = about.split("\n");
-  // Work that was redone over the base replaces its earlier commits, unlike a branch that git only brought up to date.
-  const redone = headParents.includes(base) && !/^Merge (?:remote-tracking )?branch '/.test(subject);
+  const about = await git(["log", "-1", "--format=%P%n%an%n%ae%n%B", head]);
+  const [headParents = "", name, email = "", ...lines] = about.split("\n");
+  // A commit of everyline's that has the base as a parent holds the whole change, and replaces the attempts before it.
+  // A person's merge of the base into the branch has the same parents, but not the trailer.
+  const redone = headParents.includes(base) && lines.some((line) => line.startsWith("Everyline-Task: "));
   const commits = redone ? ["-1", head] : ["--reverse", "--no-merges", `${base}..${head}`];
   const message = squash
     ? await git(["log", "--format=%B", ...commits])

@@ -1,3 +1,4 @@
+import { parse as parseYaml } from "yaml";
 import * as z from "zod";
 import { EverylineError } from "../../../errors.ts";
 
@@ -27,6 +28,8 @@ export interface PullFile extends z.infer<typeof headerSchema> {
 
 const FIELDS = Object.keys(headerSchema.shape) as (keyof typeof headerSchema.shape)[];
 const LAYOUT = /^\s*?---[ \t]*(\r\n|\r|\n)(.*?)[\r\n]---[ \t]*(?:\r?\n|\r|$)/s;
+/** A value that goes on in the next lines: none yet, a block of text, or an open quote or bracket. */
+const UNFINISHED = /^(?:[|>][-+]?|"[^"]*|'[^']*|\[[^\]]*)?$/;
 
 /** Markdown with front matter. Values are written as JSON, which is also YAML and keeps any title on one line. */
 export function formatPullFile(pull: PullFile): string {
@@ -42,15 +45,10 @@ export function parsePullFile(content: string, path: string): PullFile {
   const [frontMatter, newline = "\n", header = ""] = LAYOUT.exec(content) ?? [];
   if (!frontMatter) throw damaged("it does not start with a header between two lines of ---, in UTF-8");
 
-  const values = new Map<string, unknown>();
-  const notes: string[] = [];
-  for (const line of header.split(/\r\n|\r|\n/)) {
-    const [, name, value = ""] = /^\s*(\w+)\s*:(.*)$/s.exec(line) ?? [];
-    const key = [...FIELDS, "formatVersion"].find((field) => field.toLowerCase() === name?.toLowerCase());
-    if (key && values.has(key)) throw damaged(`${key} is given twice`);
-    if (key) values.set(key, readValue(key, value.trim()));
-    else if (line.trim()) notes.push(line);
-  }
+  const { fields, notes } = splitHeader(header);
+  const twice = fields.find(({ key }, i) => fields.findIndex((other) => other.key === key) < i);
+  if (twice) throw damaged(`${twice.key} is given twice`);
+  const values = new Map(fields.map(({ key, typed }) => [key, readValue(key, typed)]));
   if (values.get("formatVersion") !== "1") {
     throw new EverylineError(
       "unsupported-format",
@@ -65,20 +63,50 @@ export function parsePullFile(content: string, path: string): PullFile {
   return { ...data, notes, body };
 }
 
-/** Reads a value as it is written here, or as a person would type it. */
-function readValue(key: string, typed: string): unknown {
-  const value = key === "title" ? typed : typed.replace(/\s+#[^"'\]]*$/, "");
-  try {
-    if (/^["[]/.test(value)) return JSON.parse(value);
-  } catch {
-    // Not JSON after all, like the title `[2.x] Fix`.
+/** People's notes need not be YAML, so the header is not parsed as one document: each field's value is parsed alone. */
+function splitHeader(header: string) {
+  const fields: { key: string; typed: string }[] = [];
+  const notes: string[] = [];
+  let unfinished: { typed: string } | undefined;
+  for (const line of header.split(/\r\n|\r|\n/).filter((line) => line.trim())) {
+    const [, name, value = ""] = /^\s*(\w+)\s*:(.*)$/s.exec(line) ?? [];
+    const key = [...FIELDS, "formatVersion"].find((field) => field.toLowerCase() === name?.toLowerCase());
+    if (key) {
+      const field = { key, typed: value.trim() };
+      fields.push(field);
+      unfinished = UNFINISHED.test(field.typed) ? field : undefined;
+    } else if (unfinished && /^[\s\]-]/.test(line)) unfinished.typed += `\n ${line}`;
+    else {
+      notes.push(line);
+      unfinished = undefined;
+    }
   }
-  if (key !== "labels" && key !== "reviewers") return unquote(value);
-  return value
-    .replace(/^\[|\]$/g, "")
-    .split(",")
-    .map(unquote)
-    .filter(Boolean);
+  return { fields, notes };
+}
+
+/** Reads YAML in which every scalar is text, so that `3.10` stays `3.10`. What is not such YAML is taken as typed. */
+function readValue(key: string, typed: string): unknown {
+  const value = asYaml(typed);
+  if (key === "labels" || key === "reviewers") {
+    if (Array.isArray(value) && value.every((name) => typeof name === "string") && !/^\[\s*[‘“]/.test(typed))
+      return value;
+    return typed
+      .replace(/^\[|\]?(?:\s+#[^"'\]]*)?$/g, "")
+      .split(",")
+      .map(unquote)
+      .filter(Boolean);
+  }
+  // In a title without quotes, such as `Fix #7`, YAML would take the rest for a comment.
+  if (typeof value !== "string" || (key === "title" && /^[^"'|>\n]/.test(typed))) return unquote(typed);
+  return /^[‘“]/.test(typed) ? unquote(value) : value;
+}
+
+function asYaml(typed: string): unknown {
+  try {
+    return parseYaml(`value: ${typed}`, { schema: "failsafe", logLevel: "error" }).value;
+  } catch {
+    return undefined;
+  }
 }
 
 const unquote = (value: string) => value.trim().replace(/^['"‘“](.*)['"’”]$/s, "$1");

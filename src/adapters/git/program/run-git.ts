@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { EverylineError } from "../../../errors.ts";
 import { decodePath, encodePath } from "../../../text/paths.ts";
-import { cancelled, said } from "../failures.ts";
+import { cancelled, gitFailed, said } from "../failures.ts";
 
 export interface GitCall {
   env: NodeJS.ProcessEnv;
@@ -24,7 +24,7 @@ const GRACE = 2000;
 /** Runs git to its end, whatever its exit code. An abort ends it with all that it started. */
 export async function runGit(args: readonly string[], { env, cwd, input, signal }: GitCall): Promise<GitResult> {
   if (signal?.aborted) throw cancelled();
-  // A session of its own has no terminal for ssh to prompt on, and one signal reaches all of it.
+  // Detached, git has no terminal for ssh to prompt on, and one signal ends it with all its children.
   const child = spawn("git", args, { env, cwd, detached: true });
   await once(child, "spawn").catch((cause) => Promise.reject(cause.code === "ENOENT" ? missing() : cause));
 
@@ -41,7 +41,7 @@ export async function runGit(args: readonly string[], { env, cwd, input, signal 
   // A helper that outlives git, such as a shared ssh connection, may hold this pipe open.
   child.once("exit", () => timers.push(setTimeout(() => setImmediate(() => child.stderr.destroy()), GRACE)));
   const abort = () => {
-    // Gently at first: a push to a path holds locks in the remote, which git then releases.
+    // SIGTERM comes first, so that a push to a path can release its locks in the remote.
     signalGroup(child, "SIGTERM");
     timers.push(setTimeout(signalGroup, GRACE, child, "SIGKILL"));
   };
@@ -59,7 +59,7 @@ function signalGroup({ pid }: ChildProcess, name: NodeJS.Signals): void {
   try {
     if (pid) process.kill(-pid, name);
   } catch {
-    // All of it has ended.
+    // The process group has already ended.
   }
 }
 
@@ -68,7 +68,7 @@ function missing(): EverylineError {
 }
 
 export function failed(command: string | undefined, stderr: string): EverylineError {
-  return new EverylineError("git-failed", `git ${command} failed: ${said(stderr)}`);
+  return gitFailed(`git ${command} failed: ${said(stderr)}`);
 }
 
 /** The fields of `-z` output. */

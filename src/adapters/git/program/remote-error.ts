@@ -22,7 +22,7 @@ const CAUSES: [RemoteFailureCode, RegExp][] = [
 
 /** Tells the cause from what git said. */
 export function remoteError(remote: Remote, stderr: string): EverylineError {
-  // A repository may be named after any of these words.
+  // The URL is left out, since a repository's name could match one of the patterns.
   const words = stderr.replaceAll(remote.url, "");
   if (SHA_256.test(words)) return sha256Refused(remote);
   const [code = "git-failed"] = CAUSES.find(([, pattern]) => pattern.test(words)) ?? [];

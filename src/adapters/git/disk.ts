@@ -1,4 +1,4 @@
-import { decodePath, encodePath, foldersAbove } from "../../../text/paths.ts";
+import { decodePath, encodePath, foldersAbove } from "../../text/paths.ts";
 import { inParallel } from "./parallel.ts";
 
 export interface FileStats {
@@ -34,12 +34,12 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return codes.includes((error as { code?: string }).code ?? "");
 }
 
-/** For `catch`: a file that is not there is an answer. */
+/** For `catch`: gives `undefined` for a file that is not there, and throws any other failure. */
 export function absent(error: unknown): undefined {
   if (!hasCode(error, "ENOENT", "ENOTDIR", "ELOOP")) throw error;
 }
 
-/** The path as it reads now, wherever the process goes later. lightning-fs has no `realpath`, and no working folder. */
+/** Makes a path absolute, so that a later `chdir` cannot move it. lightning-fs (no `realpath`) has no working folder. */
 export function anchored(fs: FileSystem, path: string): string {
   const cwd = fs.realpath && globalThis.process?.cwd?.();
   return cwd && !/^(?:[a-z]:)?[\\/]/i.test(path) ? `${cwd}/${path}` : path;
@@ -58,7 +58,7 @@ export async function openDisk(fs: FileSystem) {
   const read = (path: string) => fs.readFile(at(path)) as Promise<Uint8Array>;
   const unlink = (path: string) => fs.unlink(at(path)).catch(absent);
 
-  /** A folder's names, each with whether it is a folder. Node tells that for free. */
+  /** A folder's names, each with whether it is a folder. Node reports that without a `stat` for each name. */
   async function entries(folder: string): Promise<[name: string, isFolder: boolean][]> {
     if (!takesBytes) {
       const isFolder = async (name: string) => Boolean((await stat(`${folder}/${name}`))?.isDirectory());

@@ -36,7 +36,7 @@ export async function push(
   if (flag === "=") return { status: commit === expected ? "pushed" : "stale" };
   if (flag !== "!") return { status: "pushed" };
   if (summary.includes("(stale info)")) return { status: "stale" };
-  // Servers word a lost race in many ways, so look.
+  // Servers word a lost race in many ways, so read the branch again to see whether somebody else moved it.
   if ((await listBranches(remote, { gitDir, signal })).get(branch) !== expected) return { status: "stale" };
   const explanation = [...stderr.matchAll(/^remote: (.*)$/gm)].map(([, line]) => line);
   const verdict = summary.replace(/^\[.*?\] \((.*)\)$/, "$1");

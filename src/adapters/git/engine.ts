@@ -1,0 +1,42 @@
+import type { GitFolder, GitStore, Snapshot } from "../../ports/git-engine.ts";
+import type { Remote } from "../../ports/git-host.ts";
+import type { Disk } from "./disk.ts";
+
+/** What differs between the two engines. Workspaces, stores and checkouts are built on it, once for both. */
+export interface Engine {
+  disk: Disk;
+  /** Added to a checkout's `records` path, it names the file that holds its record. */
+  recordSuffix: string;
+  /** The primitives of the bare repository at `path`, which need not exist yet. */
+  open(path: string, signal: AbortSignal): Primitives;
+}
+
+export type FetchRequest = Required<Parameters<GitStore["fetch"]>[1]>;
+
+export interface Primitives extends Omit<GitStore, "fetch" | "checkout" | "folder"> {
+  /** Makes the repository unless it is there. It is called before anything else. */
+  create(): Promise<void>;
+  /** Is given the error of every failed call, and throws it or a better one. */
+  explain?(error: unknown): Promise<never>;
+  /** Is called for one request at a time, and never for an empty one. */
+  fetch(remote: Remote, request: FetchRequest): Promise<Map<string, string>>;
+  /** Writes the tree's files and `.git/index`. Gives what the engine wants added to the checkout's record. */
+  writeFiles(checkout: Checkout): Promise<object>;
+  snapshot(checkout: Checkout, skip: readonly string[]): Promise<Snapshot>;
+  untrackedFolders(checkout: Checkout): Promise<string[]>;
+  filters(checkout: Checkout, paths: readonly string[]): ReturnType<GitFolder["filters"]>;
+}
+
+/** A checkout whose folder is known to be in its place. */
+export interface Checkout {
+  path: string;
+  /** A path outside the agent's reach, for what the engine remembers of this checkout. */
+  records: string;
+  record: CheckoutRecord;
+}
+
+export interface CheckoutRecord {
+  /** The store's folder, relative to the workspace. */
+  store: string;
+  tree: string;
+}

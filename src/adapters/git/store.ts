@@ -1,0 +1,73 @@
+import pLimit from "p-limit";
+import type { GitFolder, GitStore } from "../../ports/git-engine.ts";
+import { isObjectId } from "./commit-object.ts";
+import { randomName } from "./disk.ts";
+import type { Engine } from "./engine.ts";
+import { cancelled, referenceMissing } from "./failures.ts";
+import { createCheckout, openCheckout, removeCheckout } from "./folder.ts";
+import { checkDirectory, folderName, LAYOUT } from "./layout.ts";
+
+export interface Workspace {
+  engine: Engine;
+  root: string;
+  signal: AbortSignal;
+  /** Runs one of the port's calls, so that `close` can wait for it. */
+  track<T>(work: () => Promise<T>): Promise<T>;
+}
+
+/** One repository's `GitStore`, built on the engine's primitives. */
+export function openStore(workspace: Workspace, repository: string): GitStore {
+  const { engine, root, signal, track } = workspace;
+  const store = `${LAYOUT.stores}/${folderName(repository)}`;
+  const git = engine.open(`${root}/${store}`, signal);
+  // Two fetches at once would both rewrite the store's list of shallow commits.
+  const oneFetch = pLimit(1);
+  let created: Promise<void> | undefined;
+
+  function method<A extends unknown[], R>(work: (...args: A) => Promise<R>): (...args: A) => Promise<R> {
+    return (...args) =>
+      track(async () => {
+        if (signal.aborted) throw cancelled();
+        created ??= git.create();
+        await created;
+        return work(...args).catch(git.explain);
+      });
+  }
+
+  function folder(path: string): GitFolder {
+    const open = () => openCheckout(workspace, path);
+    return {
+      path,
+      snapshot: method(async (options) => git.snapshot(await open(), options?.skip ?? [])),
+      untrackedFolders: method(async () => (await git.untrackedFolders(await open())).sort()),
+      filters: method(async (paths) => (paths.length > 0 ? git.filters(await open(), paths) : new Map())),
+      remove: () => track(() => removeCheckout(workspace, path)),
+    };
+  }
+
+  return {
+    fetch: method(async (remote, { branches, commits = [], fullHistory = false }) => {
+      const unusable = commits.filter((id) => !isObjectId(id));
+      if (unusable.length > 0) throw referenceMissing(remote, unusable);
+      if (branches.length + commits.length === 0) return new Map();
+      return oneFetch(() => git.fetch(remote, { branches, commits, fullHistory }));
+    }),
+    checkout: method(async (request) => {
+      const parent = request.scratch ? `${LAYOUT.scratch}/${randomName()}` : LAYOUT.cwd;
+      const path = `${root}/${parent}/${checkDirectory(request.directory)}`;
+      const { tree } = await git.readCommit(request.commit);
+      await createCheckout(workspace, path, request, { store, tree }, git.writeFiles);
+      return folder(path);
+    }),
+    folder: (directory) => folder(`${root}/${LAYOUT.cwd}/${checkDirectory(directory)}`),
+    push: method(git.push),
+    readCommit: method(git.readCommit),
+    writeCommit: method(git.writeCommit),
+    log: method(git.log),
+    mergeBase: method(git.mergeBase),
+    compare: method(git.compare),
+    overlay: method(git.overlay),
+    readBlobs: method(git.readBlobs),
+    blobSizes: method(git.blobSizes),
+  };
+}
