@@ -51,3 +51,16 @@ export function npmPackage(spec: string, flags: string[] = []) {
     );
   });
 }
+
+/** The package as it was at a commit of this repository, built with that commit's own lock file. */
+export function builtCommit(commit: string) {
+  // Under node_modules, the test runner leaves it for Node to load, like any installed package.
+  const inside = "node_modules/everyline";
+  const build = `[ -e "$0/.installed" ] && exit
+    rm -rf "$0" && mkdir -p "$0/${inside}" && git archive "$1" | tar -x -C "$0/${inside}" && cd "$0/${inside}" &&
+    npm ci --include=dev --ignore-scripts --no-audit --no-fund && npx tsup --silent --no-dts && touch "$0/.installed"`;
+  const dir = once(`everyline-${commit}`, (dir) =>
+    locked("commit", ["sh", "-c", build, dir, commit], join(cache, "..")),
+  );
+  return join(dir, inside);
+}

@@ -1,0 +1,29 @@
+// The release and the new code, each reached only as users reach it: through the package's exports and its command.
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { execaNode } from "execa";
+import { builtCommit } from "../../support/install.ts";
+
+const RELEASE = { version: "0.1.0", commit: "0135ce42493b608c9b2e9985ff290140080bd6a0" };
+
+function installRelease({ version, commit }: typeof RELEASE): string {
+  if (spawnSync("git", ["cat-file", "-e", `${commit}^{commit}`]).status !== 0) {
+    throw new Error(
+      `Release ${version} is built from commit ${commit}, which is not in this clone. If the clone is shallow, run: git fetch --unshallow`,
+    );
+  }
+  return builtCommit(commit);
+}
+
+/** All of a built package's exports in one object, and `command`, which runs its program. */
+async function load(root: string) {
+  const { exports, bin } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  const entries = Object.values<string>(exports).filter((file) => file.endsWith(".js"));
+  const modules = await Promise.all(entries.map((file) => import(join(root, file))));
+  const command = (args: string[], options = {}) => execaNode(join(root, bin.everyline), args, options);
+  return Object.assign({ command }, ...modules);
+}
+
+export const release = await load(installRelease(RELEASE));
+export const current = await load(resolve("."));
