@@ -1,12 +1,12 @@
 import * as z from "zod";
 import type { GitHost } from "../../ports/git-host.ts";
 import { type Api, refPath } from "./rest/api.ts";
-import type { Described } from "./rest/dialect.ts";
+import type { HostPullRequest } from "./rest/dialect.ts";
 import { draftTitles } from "./rest/draft-title.ts";
 import { restHost } from "./rest/host.ts";
-import { type HostOptions, siteUrl } from "./rest/options.ts";
+import { ignoreNotFound } from "./rest/http-error.ts";
+import { type HostOptions, readSiteUrl } from "./rest/options.ts";
 import { describePull, includesName, isFromFork, names, Pull, reviewRequest } from "./rest/pull.ts";
-import { absent } from "./rest/refusal.ts";
 
 export interface GiteaOptions extends HostOptions {
   /** The site's root. There is no default, so that a forgotten setting cannot send your token to a public site. */
@@ -31,7 +31,7 @@ const read = (api: Api, id: string) => api.get(Pull, `/pulls/${Number(id)}`);
 
 /** A Gitea site. docs/git-hosts.md lists what the token needs. */
 export function gitea(options: GiteaOptions): Required<GitHost> {
-  const site = siteUrl(options.baseUrl);
+  const site = readSiteUrl(options);
   return restHost(options, {
     name: "Gitea",
     siteUrl: site,
@@ -57,7 +57,7 @@ export function gitea(options: GiteaOptions): Required<GitHost> {
     mergedTip: (api, id) => resolve(api, `pull/${id}/head`),
     create: (api, { head, base, title, body, draft }) =>
       api.write(Pull, "POST", "/pulls", { head, base, title: titles.write(title, draft), body }).then(describe),
-    // Also for a moment after its first push, while a repository still counts as empty.
+    // Gitea answers 404 for a missing branch, and for a moment after a repository's first push.
     blamesBranch: ({ status }) => status === 404,
     async update(api, id, { title, body }) {
       // Someone may have marked it ready, or a draft, since the caller read it.
@@ -73,12 +73,12 @@ export function gitea(options: GiteaOptions): Required<GitHost> {
     },
     merge: (api, id, { headCommit, method }) =>
       api.write(z.unknown(), "POST", `/pulls/${Number(id)}/merge`, { Do: method, head_commit_id: headCommit }),
-    // Gitea says this of a conflict too.
+    // Gitea says the same of a conflict, which is therefore refused only after the wait.
     lagsOnMerge: ({ message }) => /try again later|merge push out of date/i.test(message),
   });
 }
 
-/** The list cannot be filtered by head. */
+/** Gitea cannot filter pull requests by head, so this goes through all that have the base. */
 async function* search(api: Api, head: string, base: string) {
   let seen = 0;
   try {
@@ -90,26 +90,29 @@ async function* search(api: Api, head: string, base: string) {
     }
   } catch (error) {
     // It is a 404 for an empty repository and one with pull requests turned off, as well as for a missing one.
-    absent(error);
+    ignoreNotFound(error);
     if (seen > 0) throw error;
     await api.get(Repository, "");
   }
 }
 
-/** Spares reading every page. The lookup gives only the oldest match, and not every server has it: `known` tells. */
-async function neverOpened(api: Api, wanted: { head: string; base: string }, known: Described) {
+/**
+ * Saves reading every page. Gitea's lookup by base and head gives only the oldest match, so it can only show that there
+ * is none. Older servers lack it and always answer 404, which looking up a `known` pull request rules out.
+ */
+async function neverOpened(api: Api, wanted: { head: string; base: string }, known: HostPullRequest) {
   const lookUp = ({ head, base }: typeof wanted) =>
-    api.get(Pull, `/pulls/${encodeURIComponent(base)}/${encodeURIComponent(head)}`).catch(absent);
+    api.get(Pull, `/pulls/${encodeURIComponent(base)}/${encodeURIComponent(head)}`).catch(ignoreNotFound);
   return !(await lookUp(wanted)) && Boolean(await lookUp(known));
 }
 
 /** Asks git itself, since Gitea's table of branches lags behind a push. The endpoint matches by prefix. */
 async function resolve(api: Api, ref: string) {
-  const found = await api.get(z.union([z.array(Ref), Ref]), `/git/refs/${refPath(ref)}`).catch(absent);
+  const found = await api.get(z.union([z.array(Ref), Ref]), `/git/refs/${refPath(ref)}`).catch(ignoreNotFound);
   return [found ?? []].flat().find((candidate) => candidate.ref === `refs/${ref}`)?.object.sha;
 }
 
-function describe(pull: Pull): Described {
+function describe(pull: Pull): HostPullRequest {
   const { title, draft } = titles.read(pull.title);
   const { ref, label } = pull.head;
   return {

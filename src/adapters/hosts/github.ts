@@ -2,10 +2,10 @@ import * as z from "zod";
 import type { GitHost } from "../../ports/git-host.ts";
 import { type Api, refPath } from "./rest/api.ts";
 import { restHost } from "./rest/host.ts";
-import { type HostOptions, siteUrl } from "./rest/options.ts";
+import { httpErrorIn, ignoreNotFound } from "./rest/http-error.ts";
+import { type HostOptions, readSiteUrl } from "./rest/options.ts";
 import { pacer } from "./rest/pace.ts";
 import { describePull, includesName, isFromFork, names, Pull, reviewRequest } from "./rest/pull.ts";
-import { absent, refusalIn } from "./rest/refusal.ts";
 
 const Repository = z
   .object({
@@ -19,7 +19,7 @@ const read = (api: Api, id: string) => api.get(Pull, `/pulls/${Number(id)}`);
 
 /** github.com, or with `baseUrl` GitHub Enterprise. docs/git-hosts.md lists what the token needs. */
 export function github(options: HostOptions): Required<GitHost> {
-  const urls = addresses(siteUrl(options.baseUrl ?? "https://github.com"));
+  const urls = addresses(readSiteUrl(options, "https://github.com"));
   return restHost(options, {
     name: "GitHub",
     siteUrl: urls.site,
@@ -37,14 +37,14 @@ export function github(options: HostOptions): Required<GitHost> {
     async repository(api) {
       const { archived, has_pull_requests, permissions } = await api.get(Repository, "");
       if (has_pull_requests === false) return { archived, obstacle: "turn on its pull requests" };
-      // An app's token has no account, and is shown as allowed nothing, not even this read.
+      // For an app's token GitHub shows every permission as false, even `pull`, so that case tells nothing.
       const readsOnly = permissions?.push === false && permissions.pull !== false;
       return { archived, obstacle: readsOnly ? "give the token's account write access to it" : undefined };
     },
     branchesPath: "/branches",
     async tip(api, branch) {
       const Ref = z.object({ object: z.object({ sha: z.string() }) });
-      return (await api.get(Ref, `/git/ref/heads/${refPath(branch)}`).catch(absent))?.object.sha;
+      return (await api.get(Ref, `/git/ref/heads/${refPath(branch)}`).catch(ignoreNotFound))?.object.sha;
     },
 
     async *search(api, head, base) {
@@ -64,7 +64,8 @@ export function github(options: HostOptions): Required<GitHost> {
       const send = (draft: boolean) => api.write(Pull, "POST", "/pulls", { head, base, title, body, draft });
       const pull = await send(draft).catch((error) => {
         // Not every plan has drafts.
-        if (draft && /draft pull requests are not supported/i.test(refusalIn(error)?.message ?? "")) return send(false);
+        if (draft && /draft pull requests are not supported/i.test(httpErrorIn(error)?.message ?? ""))
+          return send(false);
         throw error;
       });
       return describePull(pull);

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import type { GitHost } from "../../ports/git-host.ts";
 import type { Api } from "./rest/api.ts";
-import type { Described } from "./rest/dialect.ts";
+import type { HostPullRequest } from "./rest/dialect.ts";
 import { draftTitles } from "./rest/draft-title.ts";
 import { restHost } from "./rest/host.ts";
-import { type HostOptions, siteUrl } from "./rest/options.ts";
+import { ignoreNotFound } from "./rest/http-error.ts";
+import { type HostOptions, readSiteUrl } from "./rest/options.ts";
 import { includesName } from "./rest/pull.ts";
-import { absent } from "./rest/refusal.ts";
 
 const titles = draftTitles("Draft: ", /^(?:\[draft\]|\(draft\)|draft:)\s*/i);
 const STILL_CHECKING = ["unchecked", "checking", "preparing", "approvals_syncing"];
@@ -48,7 +48,7 @@ const edit = (api: Api, id: string, json: object) =>
 
 /** gitlab.com, or with `baseUrl` your own GitLab. docs/git-hosts.md lists what the token needs. */
 export function gitlab(options: HostOptions): Required<GitHost> {
-  const given = siteUrl(options.baseUrl ?? "https://gitlab.com");
+  const given = readSiteUrl(options, "https://gitlab.com");
   // gitlab.com has no sub-path, so a path is a group's or a project's.
   const site = /^(www\.)?gitlab\.com$/.test(new URL(given).host) ? "https://gitlab.com" : given;
   const root = `${site}/api/v4`;
@@ -76,7 +76,8 @@ export function gitlab(options: HostOptions): Required<GitHost> {
     },
     branchesPath: "/repository/branches",
     async tip(api, branch) {
-      return (await api.get(Branch, `/repository/branches/${encodeURIComponent(branch)}`).catch(absent))?.commit.id;
+      return (await api.get(Branch, `/repository/branches/${encodeURIComponent(branch)}`).catch(ignoreNotFound))?.commit
+        .id;
     },
 
     async *search(api, head, base) {
@@ -120,7 +121,7 @@ export function gitlab(options: HostOptions): Required<GitHost> {
   });
 }
 
-function describe(request: z.infer<typeof MergeRequest>): Described {
+function describe(request: z.infer<typeof MergeRequest>): HostPullRequest {
   const { state } = request;
   return {
     id: String(request.iid),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { EverylineError } from "../../../errors.ts";
-import { type Connection, type Manner, type Resend, request } from "./request.ts";
+import { type RequestContext, type Resend, type RetryPolicy, request } from "./request.ts";
 
 type Query = Record<string, string | number>;
 
@@ -13,20 +13,20 @@ export interface Api {
   write<T>(schema: z.ZodType<T>, method: "POST" | "PUT" | "PATCH", path: string, json: object): Promise<T>;
   /** For writes that must not happen twice. */
   guarded(resend: Resend): Api;
-  /** For what is only good to know: asked once and briefly, and undefined if that fails. */
+  /** For answers that the caller can do without: one short try, and undefined if it fails. */
   optional<T>(ask: (api: Api) => Promise<T>): Promise<T | undefined>;
   /** Whether a request has been redirected, as it is for a repository that has moved. */
   redirected(): boolean;
 }
 
-export function createApi(connection: Connection, root: string, manner: Manner = {}): Api {
-  const { dialect, repository, signal } = connection;
+export function createApi(context: RequestContext, root: string, policy: RetryPolicy = {}): Api {
+  const { dialect, repository, signal } = context;
   let redirected = false;
 
   async function call<T>(schema: z.ZodType<T>, method: string, path: string, query: Query, json?: object) {
     const url = new URL(URL.canParse(path) ? path : root + path);
     for (const [key, value] of Object.entries(query)) url.searchParams.set(key, String(value));
-    const reply = await request(connection, { method, url: url.href, json, ...manner });
+    const reply = await request(context, { method, url: url.href, json, ...policy });
     redirected ||= reply.redirected;
     try {
       return { ...reply, value: schema.parse(reply.body ? JSON.parse(reply.body) : undefined) };
@@ -45,21 +45,21 @@ export function createApi(connection: Connection, root: string, manner: Manner =
       for (let page = 1, seen = 0, previous = ""; ; page++) {
         const paged = { ...query, [parameter]: size, page };
         const { value, body, headers } = await call(z.array(schema).nullable(), "GET", path, paged);
-        // A server that ignores `page` would never end.
+        // A server that ignores `page` sends the same page for ever.
         if (!value?.length || body === previous) return;
         yield* value;
         [seen, previous] = [seen + value.length, body];
-        if (!(saysMore(headers, seen) ?? value.length >= size)) return;
+        if (!(hasNextPage(headers, seen) ?? value.length >= size)) return;
       }
     },
-    guarded: (resend) => createApi(connection, root, { resend }),
-    optional: (ask) => ask(createApi(connection, root, { brief: true })).catch(() => void signal?.throwIfAborted()),
+    guarded: (resend) => createApi(context, root, { resend }),
+    optional: (ask) => ask(createApi(context, root, { brief: true })).catch(() => void signal?.throwIfAborted()),
     redirected: () => redirected,
   };
 }
 
-/** The link only says that there is more. Behind a proxy, its address is often one that we cannot reach. */
-function saysMore(headers: Headers, seen: number): boolean | undefined {
+/** The `next` link is never followed, because behind a proxy its address is often out of reach. */
+function hasNextPage(headers: Headers, seen: number): boolean | undefined {
   const [link, next, total] = ["link", "x-next-page", "x-total-count"].map((name) => headers.get(name));
   if (link) return /rel="?next/.test(link);
   if (next !== null) return next !== "";

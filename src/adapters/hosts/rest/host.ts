@@ -4,8 +4,8 @@ import { EverylineError } from "../../../errors.ts";
 import type { CallOptions, GitHost } from "../../../ports/git-host.ts";
 import { checkAccess } from "./access.ts";
 import { createApi } from "./api.ts";
-import type { Call, Dialect } from "./dialect.ts";
-import { find, withTrueTip } from "./find.ts";
+import type { Dialect, HostCall } from "./dialect.ts";
+import { find, withCurrentHead } from "./find.ts";
 import { merge } from "./merge.ts";
 import { open } from "./open.ts";
 import { type HostOptions, repositoryPath, tokenFor } from "./options.ts";
@@ -13,9 +13,9 @@ import { type HostOptions, repositoryPath, tokenFor } from "./options.ts";
 const Branch = z.object({ name: z.string() });
 
 export function restHost(options: HostOptions, dialect: Dialect): Required<GitHost> {
-  async function call<T>(repository: string, { signal }: CallOptions = {}, work: (call: Call) => Promise<T>) {
+  async function call<T>(repository: string, { signal }: CallOptions = {}, work: (call: HostCall) => Promise<T>) {
     try {
-      return await work(connect(options, dialect, repository, signal));
+      return await work(startCall(options, dialect, repository, signal));
     } catch (cause) {
       if (!signal?.aborted) throw cause;
       throw new EverylineError("cancelled", `The call to ${dialect.name} was cancelled.`, { retryable: true });
@@ -40,16 +40,16 @@ export function restHost(options: HostOptions, dialect: Dialect): Required<GitHo
     findPullRequest: ({ repository, head, base }, how) => call(repository, how, (at) => find(at, head, base)),
     openPullRequest: (draft, how) => call(draft.repository, how, (at) => open(at, draft)),
     updatePullRequest: ({ repository, id }, { title, body }, how) =>
-      call(repository, how, async (at) => withTrueTip(at, await dialect.update(at.api, id, { title, body }))),
+      call(repository, how, async (at) => withCurrentHead(at, await dialect.update(at.api, id, { title, body }))),
     mergePullRequest: ({ repository, id }, how) => call(repository, how, (at) => merge(at, id, how)),
   };
 }
 
-function connect(options: HostOptions, dialect: Dialect, repository: string, signal?: AbortSignal): Call {
+function startCall(options: HostOptions, dialect: Dialect, repository: string, signal?: AbortSignal): HostCall {
   const path = repositoryPath(repository, dialect);
   // Making a token can cost a request, so the requests of one call share one.
   let token: Promise<string> | undefined;
-  const connection = {
+  const context = {
     dialect,
     repository,
     signal,
@@ -60,5 +60,5 @@ function connect(options: HostOptions, dialect: Dialect, repository: string, sig
       return token;
     },
   };
-  return { ...connection, api: createApi(connection, dialect.apiUrl(path)) };
+  return { ...context, api: createApi(context, dialect.apiUrl(path)) };
 }

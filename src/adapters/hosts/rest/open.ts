@@ -1,21 +1,22 @@
 import { EverylineError, messageOf } from "../../../errors.ts";
 import type { PullRequest, PullRequestDraft } from "../../../ports/git-host.ts";
-import type { Call, Described } from "./dialect.ts";
+import type { HostCall, HostPullRequest } from "./dialect.ts";
 import { find } from "./find.ts";
-import { obstructed, type Refusal, refusalIn } from "./refusal.ts";
+import { cannotOpenError, type HttpError, httpErrorIn } from "./http-error.ts";
 
-/** Labels and reviewers are added afterwards and one by one, so that a bad name costs nothing but itself. */
-export async function open(call: Call, draft: PullRequestDraft): Promise<PullRequest> {
+/** Labels and reviewers are added afterwards and one by one, so that one bad name cannot fail the rest. */
+export async function open(call: HostCall, draft: PullRequestDraft): Promise<PullRequest> {
   const { repository, dialect, api } = call;
   const made = await createOnce(call, draft);
   const warnings = draft.draft && !made.draft ? [`${dialect.name} did not make this pull request a draft.`] : [];
-  // Once the host is limiting us or is gone, each further name would only wait as long again.
+  // After a rate limit or an outage the remaining names are skipped, since each would wait and fail too.
   let outage: string | undefined;
 
   async function addEach(kind: string, names: string[] | undefined, add: typeof dialect.addLabel, advice: string) {
     const added: string[] = [];
     for (const name of new Set(names)) {
-      const failure = outage ?? (await add(api, made.id, name).then((took) => (took ? undefined : advice), reasonOf));
+      const failure =
+        outage ?? (await add(api, made.id, name).then((wasAdded) => (wasAdded ? undefined : advice), reasonOf));
       if (failure === undefined) added.push(name);
       else warnings.push(`Could not add the ${kind} ${JSON.stringify(name)}. ${failure}`);
     }
@@ -23,8 +24,8 @@ export async function open(call: Call, draft: PullRequestDraft): Promise<PullReq
   }
 
   function reasonOf(error: unknown) {
-    const refusal = refusalIn(error);
-    const reason = refusal ? `${dialect.name} refused ${refusal.said}.` : messageOf(error);
+    const httpError = httpErrorIn(error);
+    const reason = httpError ? `${dialect.name} refused ${httpError.summary}.` : messageOf(error);
     if (error instanceof EverylineError && ["rate-limited", "remote-unreachable"].includes(error.code)) outage = reason;
     return reason;
   }
@@ -42,42 +43,46 @@ export async function open(call: Call, draft: PullRequestDraft): Promise<PullReq
   };
 }
 
-/** A host can make the pull request and still answer with an error, or not at all. So every failure ends in a look. */
-async function createOnce(call: Call, draft: PullRequestDraft): Promise<Described> {
+/** A host can make the pull request and still fail to say so. After a failure, this searches for it. */
+async function createOnce(call: HostCall, draft: PullRequestDraft): Promise<HostPullRequest> {
   const { dialect, api } = call;
-  async function look() {
+  async function findOpen() {
     const found = await find(call, draft.head, draft.base);
     return found?.state === "open" ? found : undefined;
   }
   const guarded = api.guarded({
-    stillWanted: async () => !(await look()),
+    stillWanted: async () => !(await findOpen()),
     // GitLab has been seen to take over half a minute to notice a pushed branch.
     patience: 64_000,
-    lagging: async (refusal) => dialect.blamesBranch(refusal) && !(await lastingCause(call, draft, refusal)),
+    lagging: async (httpError) => dialect.blamesBranch(httpError) && !(await permanentCause(call, draft, httpError)),
   });
 
   try {
     return await dialect.create(guarded, draft);
   } catch (error) {
-    const refusal = refusalIn(error);
+    const httpError = httpErrorIn(error);
     // Asking again while limited can get a token banned, and a limited request was not carried out.
-    if (refusal?.rateLimited) throw error;
-    const found = await look();
+    if (httpError?.rateLimited) throw error;
+    const found = await findOpen();
     if (found) return found;
-    if (!refusal || !dialect.blamesBranch(refusal)) throw error;
-    const message = `${dialect.name} does not yet take a pull request from ${draft.head} ${refusal.said}. Try again.`;
-    const late = new EverylineError("host-failed", message, { cause: refusal, retryable: true });
-    throw (await lastingCause(call, draft, refusal)) ?? late;
+    if (!httpError || !dialect.blamesBranch(httpError)) throw error;
+    const message = `${dialect.name} does not yet take a pull request from ${draft.head} ${httpError.summary}. Try again.`;
+    const late = new EverylineError("host-failed", message, { cause: httpError, retryable: true });
+    throw (await permanentCause(call, draft, httpError)) ?? late;
   }
 }
 
 /** Why waiting would not help a create that was refused for its branches. */
-async function lastingCause({ repository, dialect, api }: Call, { head, base }: PullRequestDraft, cause: Refusal) {
+async function permanentCause(
+  { repository, dialect, api }: HostCall,
+  { head, base }: PullRequestDraft,
+  cause: HttpError,
+) {
   for (const branch of [base, head]) {
     if (await dialect.tip(api, branch)) continue;
     const message = `Cannot open a pull request: ${branch} is not in ${repository}.`;
     return new EverylineError("branch-missing", message, { cause });
   }
   const facts = await api.optional(dialect.repository);
-  if (facts?.obstacle) return obstructed(repository, facts.obstacle);
+  if (facts?.obstacle) return cannotOpenError(repository, facts.obstacle);
 }

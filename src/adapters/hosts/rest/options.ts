@@ -1,9 +1,13 @@
 import { withDeadline } from "../../../deadline.ts";
 import { EverylineError, messageOf } from "../../../errors.ts";
+import { refuseUnknownKeys } from "../../../input/known-keys.ts";
 
 export interface HostOptions {
-  /** A function is asked again for every call, fetch and push, so it may hand out short-lived tokens. */
-  token: string | ((repository: string) => string | Promise<string>);
+  /**
+   * A function is asked again for every call, fetch and push, so it may hand out short-lived tokens. With `undefined`,
+   * as from an environment variable that is not set, each call throws `bad-credentials`.
+   */
+  token: string | undefined | ((repository: string) => string | Promise<string>);
   /** The site's root, with its sub-path if it has one. The API's suffix and a trailing slash do no harm. */
   baseUrl?: string;
   /** For a proxy, a private certificate authority or logging. It must honour `redirect: "manual"`. */
@@ -12,9 +16,10 @@ export interface HostOptions {
 
 const API_SUFFIX = /\/+api(\/(graphql|swagger|v\d(\/(projects|repos)(\/.*)?)?))?$/;
 
-/** The site's root without a trailing slash, from a URL as people paste it. */
-export function siteUrl(baseUrl: string | undefined): string {
-  const text = String(baseUrl ?? "").trim();
+/** Checks the options, and gives the site's root without a trailing slash, from a URL as people paste it. */
+export function readSiteUrl(options: HostOptions, defaultUrl = ""): string {
+  refuseUnknownKeys(options, ["token", "baseUrl", "fetch"], "git host options");
+  const text = String(options.baseUrl ?? defaultUrl).trim();
   const full = text.includes("://") ? text : `https://${text}`;
   const url = URL.canParse(full) ? new URL(full) : undefined;
   // The text is not quoted, since it may hold a password.
@@ -26,7 +31,7 @@ export function siteUrl(baseUrl: string | undefined): string {
   return url.origin + url.pathname.replace(/\/+$/, "").replace(API_SUFFIX, "");
 }
 
-/** The repository's id as a URL's path. No id can reach another endpoint with the token. */
+/** The repository's id as a URL's path. An id such as `../user`, which would reach another endpoint, is refused. */
 export function repositoryPath(repository: string, { nested }: { nested: boolean }): string {
   const parts = repository.replace(/\.git$/, "").split("/");
   const named = parts.every((part) => /^(?!\.\.?$)[\w.+-]+$/.test(part));

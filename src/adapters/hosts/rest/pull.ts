@@ -1,6 +1,6 @@
 // Gitea's API follows GitHub's in these. Only what identifies a pull request is required of either.
 import * as z from "zod";
-import type { Described } from "./dialect.ts";
+import type { HostPullRequest } from "./dialect.ts";
 
 // Gitea writes null for an empty list, and for a team among reviewers.
 export const names = z
@@ -39,7 +39,7 @@ export const Pull = z.object({
 });
 export type Pull = z.infer<typeof Pull>;
 
-export function describePull(pull: Pull): Described {
+export function describePull(pull: Pull): HostPullRequest {
   return {
     id: String(pull.number),
     url: pull.html_url,

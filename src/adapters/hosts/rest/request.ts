@@ -1,20 +1,32 @@
-import ky from "ky";
+import { systemClock } from "../../../crew/clock.ts";
+import { withDeadline } from "../../../deadline.ts";
 import { EverylineError, messageOf } from "../../../errors.ts";
 import { credentialsAmong, maskOf } from "../../../secrets/credentials.ts";
-import type { Dialect } from "./dialect.ts";
+import { HttpError, toEverylineError } from "./http-error.ts";
 import type { HostOptions } from "./options.ts";
-import { explain, Refusal } from "./refusal.ts";
 import { fetchWithinOrigin } from "./transport.ts";
 
 const TIMEOUT = { usual: 60_000, brief: 10_000 };
 const RETRIES = { afterFailure: 3, whenAsked: 5 };
-/** A longer wait is better spent in the caller's queue. */
-const MOST_WAITING = 180_000;
+/** If a request would wait longer than this in all, it fails at once, so that the caller can queue it for later. */
+const MAX_TOTAL_WAIT = 180_000;
 
-export interface Connection {
-  dialect: Dialect;
+/** How one kind of git host takes requests. */
+export interface HttpDialect {
+  name: string;
+  gitUser: string;
+  headers?: Record<string, string>;
+  /** How to ask for the largest page. */
+  page: { parameter: string; size: number };
+  /** Completes "The token needs …". */
+  needs: string;
+  /** Resolves when the host will take another write. */
+  pace?(signal?: AbortSignal): Promise<void>;
+}
+
+export interface RequestContext {
+  dialect: HttpDialect;
   repository: string;
-  gitUrl: string;
   token(options?: { fresh: boolean }): Promise<string>;
   fetch: NonNullable<HostOptions["fetch"]>;
   signal?: AbortSignal;
@@ -23,19 +35,19 @@ export interface Connection {
 export interface Resend {
   /** Asked just before the write is sent again, since the first may have gone through. */
   stillWanted(): Promise<boolean>;
-  /** Whether a refusal that looks final only means "not yet". */
-  lagging(refusal: Refusal): boolean | Promise<boolean>;
-  /** How many milliseconds to wait for that in all. */
+  /** Whether an error that looks final only means that the host has not caught up with a push. */
+  lagging(error: HttpError): boolean | Promise<boolean>;
+  /** How many milliseconds to wait in all for the host to catch up. */
   patience: number;
 }
 
-export interface Manner {
+export interface RetryPolicy {
   resend?: Resend;
-  /** One short try. */
+  /** One try, with a short timeout. */
   brief?: boolean;
 }
 
-export interface Outgoing extends Manner {
+interface Outgoing extends RetryPolicy {
   method: string;
   url: string;
   json?: object;
@@ -44,72 +56,57 @@ export interface Outgoing extends Manner {
 }
 
 /** One request, retried as the host asks and within a bound. It throws only `EverylineError`. */
-export async function request(connection: Connection, { method, url, json, resend, brief, git }: Outgoing) {
-  const { dialect, repository, signal } = connection;
-  const payload = json && JSON.stringify(json);
-  let [token, body, redirected, wait, waited] = ["", "", false, 0, 0];
-
-  // The body is read here, so that a reply that stalls or breaks off is timed out and retried too.
-  async function attempt(input: RequestInfo | URL) {
-    const headers = git
-      ? { authorization: `Basic ${btoa(`${dialect.gitUser}:${token}`)}` }
-      : {
-          accept: "application/json",
-          authorization: `Bearer ${token}`,
-          ...dialect.headers,
-          ...(json && { "content-type": "application/json" }),
-        };
-    // ky repeats with a clone of its Request, and in Node a clone can lose its signal to garbage collection.
-    const stop = AbortSignal.any([(input as Request).signal, ...(signal ? [signal] : [])]);
-    const init = { method, headers, body: payload, signal: stop };
-    const { response, ...route } = await fetchWithinOrigin(connection.fetch, url, init);
-    redirected = route.redirected;
-    if (git && response.ok) await response.body?.cancel?.();
-    else body = await response.text();
-    if (response.ok) return response;
-    // A made-up token as short as a word would garble the host's own words.
-    throw new Refusal(response, maskOf(credentialsAmong([token]))(body));
-  }
-
-  async function shouldRetry({ error, retryCount }: { error: Error; retryCount: number }) {
-    if (brief || signal?.aborted || error instanceof EverylineError) return false;
-    const refusal = error instanceof Refusal ? error : undefined;
-    wait = Math.max(refusal?.wait ?? 0, 250 * 2 ** retryCount);
-    waited += wait;
-    if (refusal && !refusal.passing)
-      return resend !== undefined && waited <= resend.patience && resend.lagging(refusal);
-    return waited <= MOST_WAITING && retryCount <= RETRIES[refusal?.wait === undefined ? "afterFailure" : "whenAsked"];
-  }
-
+export async function request(context: RequestContext, outgoing: Outgoing) {
+  const { dialect, repository } = context;
   try {
-    // ky only times and repeats: `attempt` builds what is sent.
-    const { headers } = await ky(url, {
-      signal,
-      timeout: TIMEOUT[brief ? "brief" : "usual"],
-      fetch: attempt,
-      retry: { limit: Number.POSITIVE_INFINITY, shouldRetry, delay: () => wait },
-      hooks: {
-        beforeRetry: [
-          async ({ error }) => {
-            if (resend && !(await resend.stillWanted())) throw error;
-          },
-        ],
-        beforeRequest: [
-          async (_request, _options, { retryCount }) => {
-            if (method !== "GET") await dialect.pace?.(signal);
-            token = await connection.token({ fresh: retryCount > 0 });
-            signal?.throwIfAborted();
-          },
-        ],
-      },
-    });
-    return { body, headers, redirected };
+    return await sendWithRetries(context, outgoing);
   } catch (cause) {
     if (cause instanceof EverylineError) throw cause;
-    if (cause instanceof Refusal) throw explain(cause, { ...dialect, repository });
-    // Node says only "fetch failed", and keeps the reason underneath.
+    if (cause instanceof HttpError) throw toEverylineError(cause, { ...dialect, repository });
+    // Node says only "fetch failed", and keeps the reason in the error's cause.
     const reason = messageOf((cause as Error).cause ?? "") || messageOf(cause);
-    const message = `Cannot reach ${dialect.name} at ${new URL(url).origin}: ${reason}`;
+    const message = `Cannot reach ${dialect.name} at ${new URL(outgoing.url).origin}: ${reason}`;
     throw new EverylineError("remote-unreachable", message, { cause, retryable: true });
   }
+}
+
+async function sendWithRetries(context: RequestContext, outgoing: Outgoing) {
+  const { dialect, signal } = context;
+  const { method, resend, brief } = outgoing;
+  for (let tries = 1, waited = 0; ; tries++) {
+    if (method !== "GET") await dialect.pace?.(signal);
+    const token = await context.token({ fresh: tries > 1 });
+    try {
+      const timeout = TIMEOUT[brief ? "brief" : "usual"];
+      return await withDeadline(timeout, signal, (signal) => send({ ...context, signal }, outgoing, token));
+    } catch (error) {
+      if (brief || signal?.aborted || error instanceof EverylineError) throw error;
+      const httpError = error instanceof HttpError ? error : undefined;
+      const wait = Math.max(httpError?.wait ?? 0, 250 * 2 ** tries);
+      waited += wait;
+      const retry =
+        httpError && !httpError.temporary
+          ? resend && waited <= resend.patience && (await resend.lagging(httpError))
+          : waited <= MAX_TOTAL_WAIT && tries <= RETRIES[httpError?.wait === undefined ? "afterFailure" : "whenAsked"];
+      if (retry) await systemClock.sleep(wait, signal);
+      if (!retry || signal?.aborted || (resend && !(await resend.stillWanted()))) throw error;
+    }
+  }
+}
+
+/** It reads the body too, so that a reply that stalls or breaks off is timed out and retried. */
+async function send({ dialect, fetch, signal }: RequestContext, { method, url, json, git }: Outgoing, token: string) {
+  const headers = git
+    ? { authorization: `Basic ${btoa(`${dialect.gitUser}:${token}`)}` }
+    : {
+        accept: "application/json",
+        authorization: `Bearer ${token}`,
+        ...dialect.headers,
+        ...(json && { "content-type": "application/json" }),
+      };
+  const init = { method, headers, body: json && JSON.stringify(json), signal };
+  const { response, redirected } = await fetchWithinOrigin(fetch, url, init);
+  if (!response.ok) throw new HttpError(response, maskOf(credentialsAmong([token]))(await response.text()));
+  if (git) await response.body?.cancel?.();
+  return { body: git ? "" : await response.text(), headers: response.headers, redirected };
 }

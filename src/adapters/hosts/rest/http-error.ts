@@ -2,14 +2,14 @@ import { type ErrorCode, EverylineError } from "../../../errors.ts";
 import { head, oneLine } from "../../../text/plain.ts";
 
 /** A reply that is not a success. It is the `cause` of the error that callers see. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   readonly status: number;
   /** For a rate limit, or where the host names a time: the milliseconds to wait. */
   readonly wait?: number;
   readonly rateLimited: boolean;
   /** GitHub names the permissions that the endpoint takes. */
   readonly permissions?: string;
-  /** From one of git's endpoints, whether it refuses these credentials. Git's own 401 comes with a challenge. */
+  /** Whether a git endpoint refused the credentials. A 401 counts only with a challenge, which git servers always send. */
   readonly deniesGit: boolean;
 
   constructor({ status, headers }: Response, body: string) {
@@ -18,59 +18,62 @@ export class Refusal extends Error {
     this.permissions = headers.get("x-accepted-github-permissions") || undefined;
     const spent = headers.get("x-ratelimit-remaining") === "0";
     const limited = spent || headers.has("retry-after") || /rate limit/i.test(this.message);
-    // The last is how GitHub limits the making of content, with a 403 or a 422.
+    // GitHub says "submitted too quickly", with a 403 or a 422, when too much is created at once.
     this.rateLimited = status === 429 || (status === 403 && limited) || /submitted too quickly/.test(this.message);
     this.deniesGit = status === 403 ? !this.rateLimited : status === 401 && headers.has("www-authenticate");
     this.wait = waitOf(headers, this.rateLimited && spent) ?? (this.rateLimited ? 60_000 : undefined);
   }
 
-  get passing(): boolean {
+  get temporary(): boolean {
     return this.rateLimited || [408, 500, 502, 503, 504].includes(this.status) || this.status >= 520;
   }
 
   /** The status and the host's own words, to end a sentence with. */
-  get said(): string {
+  get summary(): string {
     return `(${[this.status, this.message].filter(Boolean).join(": ")})`;
   }
 }
 
-export function refusalIn(error: unknown): Refusal | undefined {
-  return error instanceof EverylineError && error.cause instanceof Refusal ? error.cause : undefined;
+export function httpErrorIn(error: unknown): HttpError | undefined {
+  return error instanceof EverylineError && error.cause instanceof HttpError ? error.cause : undefined;
 }
 
-/** For `catch`, where a 404 is an answer. */
-export function absent(error: unknown): undefined {
-  if (refusalIn(error)?.status !== 404) throw error;
+/** For `catch`: turns a 404 into undefined, and throws any other error again. */
+export function ignoreNotFound(error: unknown): undefined {
+  if (httpErrorIn(error)?.status !== 404) throw error;
 }
 
-export function explain(refusal: Refusal, about: { name: string; needs: string; repository: string }): EverylineError {
+export function toEverylineError(
+  httpError: HttpError,
+  about: { name: string; needs: string; repository: string },
+): EverylineError {
   const { name, repository } = about;
-  const { status, said, wait = 0 } = refusal;
-  const needs = `The token needs ${refusal.permissions ?? about.needs}.`;
+  const { status, summary, wait = 0 } = httpError;
+  const needs = `The token needs ${httpError.permissions ?? about.needs}.`;
   const error = (code: ErrorCode, message: string) =>
-    new EverylineError(code, message, { cause: refusal, retryable: refusal.passing });
+    new EverylineError(code, message, { cause: httpError, retryable: httpError.temporary });
 
-  if (refusal.rateLimited) {
-    return error("rate-limited", `${name} is limiting requests ${said}. Try again in ${Math.ceil(wait / 1000)} s.`);
+  if (httpError.rateLimited) {
+    return error("rate-limited", `${name} is limiting requests ${summary}. Try again in ${Math.ceil(wait / 1000)} s.`);
   }
-  if (status === 401) return error("bad-credentials", `${name} rejected the token ${said}. It may have expired.`);
-  if (status === 423 || (status === 403 && /\b(is|was|an) archived\b/.test(refusal.message))) {
-    return archived(repository, refusal);
+  if (status === 401) return error("bad-credentials", `${name} rejected the token ${summary}. It may have expired.`);
+  if (status === 423 || (status === 403 && /\b(is|was|an) archived\b/.test(httpError.message))) {
+    return archivedError(repository, httpError);
   }
-  if (status === 403) return error("permission-denied", `${name} denied access to ${repository} ${said}. ${needs}`);
+  if (status === 403) return error("permission-denied", `${name} denied access to ${repository} ${summary}. ${needs}`);
   if (status === 404) {
     const advice = "Check the id and baseUrl. A private repository looks the same to a token that has no access to it.";
-    return error("repository-not-found", `${name} did not find ${repository} ${said}. ${advice} ${needs}`);
+    return error("repository-not-found", `${name} did not find ${repository} ${summary}. ${advice} ${needs}`);
   }
-  return error("host-failed", `${name} failed a request about ${repository} ${said}.`);
+  return error("host-failed", `${name} failed a request about ${repository} ${summary}.`);
 }
 
-export function archived(repository: string, cause?: Refusal): EverylineError {
+export function archivedError(repository: string, cause?: HttpError): EverylineError {
   const message = `${repository} is archived. Unarchive it, or take it out of the task.`;
   return new EverylineError("repository-archived", message, { cause });
 }
 
-export function obstructed(repository: string, obstacle: string): EverylineError {
+export function cannotOpenError(repository: string, obstacle: string): EverylineError {
   return new EverylineError("permission-denied", `Cannot open pull requests in ${repository}: ${obstacle}.`);
 }
 
