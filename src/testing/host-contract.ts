@@ -1,3 +1,4 @@
+import { refuseUnknownKeys } from "../input/known-keys.ts";
 import type { GitEngine } from "../ports/git-engine.ts";
 import type { GitHost, MergeOptions, PullRequest, PullRequestDraft } from "../ports/git-host.ts";
 import { type ContractCheck, ensure, ensureFields, eventually, rejection } from "./contract.ts";
@@ -106,8 +107,7 @@ const merging: Checks = {
     ensureFields(await merge(await host.openPullRequest(draft), { headCommit }), merged, "the merged pull request");
     const base = await branches.read(draft.base);
     ensure(base.id === headCommit || base.parents.includes(headCommit), "the base to contain the head");
-    // Some hosts delete the head as they merge.
-    if ((await branches.tips()).has(draft.head)) await branches.advance(draft.head);
+    await branches.advance(draft.head);
     await finds(merged);
     await branches.delete(draft.head);
     await finds(merged);
@@ -138,7 +138,8 @@ const merging: Checks = {
   async "finds the newest pull request, once an earlier one has merged"({ host, draft, branches, finds, merge }) {
     const first = await host.openPullRequest(draft);
     await merge(first, { headCommit: draft.headCommit });
-    await branches.delete(draft.head);
+    // The head is not deleted and pushed again. Gitea handles a deletion later, in a queue, and then closes every open
+    // pull request from a branch of that name, even one that was opened after the deletion.
     const second = await host.openPullRequest({ ...draft, headCommit: await branches.advance(draft.head) });
     ensure(second.id !== first.id, "a new pull request");
     await finds({ id: second.id, state: "open" });
@@ -147,6 +148,7 @@ const merging: Checks = {
 
 /** What a `GitHost` promises, optional members included where it has them. Each check makes and deletes its own branches. */
 export function hostContract(options: HostContractOptions): ContractCheck[] {
+  refuseUnknownKeys(options, ["host", "git", "repository", "from", "timeout"], "hostContract options");
   const { host, repository, timeout = 30_000 } = options;
   const checks = {
     ...required,

@@ -36,10 +36,12 @@ export async function withScratchBranches(
   const store = workspace.store(repository);
   const pushed = new Map<string, string>();
   const name = (label: string) => `${prefix}/${label}`;
-  const push = async (branch: string, commit?: string, expected = pushed.get(branch)) => {
+  const push = async (branch: string, commit: string) => {
+    // The tip is read from the remote, since some hosts delete a branch as they merge it.
+    const expected = pushed.has(branch) ? (await tips()).get(branch) : undefined;
     const result = await store.push(await remote(), { branch, commit, expected });
     ensure(result.status === "pushed", `the push of ${branch} to succeed, but got ${JSON.stringify(result)}`);
-    if (commit) pushed.set(branch, commit);
+    pushed.set(branch, commit);
   };
   const fetch = async (branch: string) => {
     const fetched = await store.fetch(await remote(), { branches: [branch] });
@@ -62,10 +64,7 @@ export async function withScratchBranches(
       name,
       tips,
       start: start.id,
-      async delete(branch) {
-        await remove((other) => other === branch);
-        pushed.delete(branch);
-      },
+      delete: (branch) => remove((other) => other === branch),
       create: (label) => push(name(label), start.id).then(() => name(label)),
       async advance(branch) {
         const parent = await store.readCommit(pushed.get(branch) ?? start.id);

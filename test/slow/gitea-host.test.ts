@@ -1,7 +1,7 @@
 import { gitea } from "everyline/gitea";
 import { execa } from "execa";
 import { afterAll, expect, test } from "vitest";
-import { startGitea } from "../support/gitea.ts";
+import { startGitea, until } from "../support/gitea.ts";
 import { tempRepository } from "../support/repository.ts";
 
 // A site may cap its pages below what is asked for, which also makes a second page cheap to fill.
@@ -126,6 +126,21 @@ test("a merge straight after a push keeps its tip, and can be repeated once the 
   const merged = { state: "merged", headCommit };
   expect(await host.findPullRequest(draft)).toMatchObject(merged);
   expect(await host.mergePullRequest(opened, { headCommit })).toMatchObject(merged);
+});
+
+test("finds the new pull request from a branch that was merged, deleted and pushed again", async () => {
+  const { local, repository, draft, api } = await scene("reused", { other: {} });
+  const push = (refspec: string) => local.git("push", "--quiet", server.gitUrl(repository), refspec);
+  const first = await host.openPullRequest(draft);
+  await host.mergePullRequest(first, { headCommit: draft.headCommit });
+  // Gitea closes this one when its queue reaches the deletion. Until then, it would close a new one too.
+  const witness = await host.openPullRequest({ ...draft, base: "other" });
+  push(":fix");
+  await until("the deletion is handled", async () => (await api("GET", `/pulls/${witness.id}`)).state === "closed");
+  const headCommit = local.commit("fix", { "c.txt": "c" });
+  push("fix");
+  await host.openPullRequest({ ...draft, headCommit });
+  expect(await host.findPullRequest(draft)).toMatchObject({ id: "3", state: "open", headCommit });
 });
 
 test("a protected branch refuses a merge, in Gitea's own words", async () => {
