@@ -24,7 +24,7 @@ const BRANCH_RULES: readonly NameRule[] = [
   [/[^\w./+-]/, "may hold only ASCII letters, digits and . _ - / +"],
   ...REF_RULES,
   [/^\+/, 'must not start with "+", which reads as a forced push'],
-  // On a case-blind disk, "head" opens .git/HEAD.
+  // On a disk that ignores case, "head" opens .git/HEAD.
   [/^(?:(?:(?:FETCH|ORIG|MERGE|REBASE|REVERT|BISECT|CHERRY_PICK)_)?HEAD|AUTO_MERGE)$/i, "is a name that git reserves"],
   [/^(?:refs|heads|tags|remotes)\//i, 'reads as a full ref: give the name alone, as in "main"'],
   [LIKE_A_COMMIT, "reads as a commit id"],

@@ -1,4 +1,5 @@
-import { EverylineError } from "../errors.ts";
+import { refuseUnknownKeys } from "../input/known-keys.ts";
+import { refusal } from "../input/parse.ts";
 import { checkBranchName } from "./check-name.ts";
 import { sortByVersion } from "./versions.ts";
 
@@ -10,7 +11,9 @@ export interface PickLinesOptions {
 }
 
 /** The branches that match, oldest version first, ready to be `maintainedBranches`. Unsafe names are left out. */
-export function pickLines(branches: readonly string[], { pattern, newest }: PickLinesOptions): string[] {
+export function pickLines(branches: readonly string[], options: PickLinesOptions): string[] {
+  refuseUnknownKeys(options, ["pattern", "newest"], "options");
+  const { pattern, newest } = options;
   if (newest != null && !(Number.isInteger(newest) && newest > 0)) refuse("newest", "must be a whole number above 0");
   const matchers = [pattern].flat().map(matcher);
   const lines = [...new Set(branches)].filter(
@@ -47,7 +50,5 @@ function fitsGlob(text: string, glob: string): boolean {
 }
 
 function refuse(field: string, message: string): never {
-  throw new EverylineError("invalid-options", `Invalid options: ${field}: ${message}`, {
-    issues: [{ path: [field], message }],
-  });
+  throw refusal("invalid-options", "options", [{ path: [field], message }]);
 }

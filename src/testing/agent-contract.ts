@@ -1,3 +1,4 @@
+import { refuseUnknownKeys } from "../input/known-keys.ts";
 import type { AgentDriver } from "../ports/agent-driver.ts";
 import type { Shell } from "../ports/shell.ts";
 import { fenced } from "../text/plain.ts";
@@ -64,7 +65,9 @@ const checks: Record<string, (scene: Scene) => Promise<void>> = {
 };
 
 /** What an `AgentDriver` promises. With a real model, the suite takes about ten short turns. */
-export function agentContract({ agent, shell, dir, timeout = 120_000 }: AgentContractOptions): ContractCheck[] {
+export function agentContract(options: AgentContractOptions): ContractCheck[] {
+  refuseUnknownKeys(options, ["agent", "shell", "dir", "timeout"], "agentContract options");
+  const { agent, shell, dir, timeout = 120_000 } = options;
   async function play(probe: Probe, check: (scene: Scene) => Promise<void>) {
     const { cwd } = probe;
     const checkouts = ["one", "two"].map((directory, i) => {

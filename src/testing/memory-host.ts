@@ -1,4 +1,5 @@
 import { EverylineError } from "../errors.ts";
+import { refuseUnknownKeys } from "../input/known-keys.ts";
 import type { GitEngine } from "../ports/git-engine.ts";
 import type { GitHost, PullRequest, Remote } from "../ports/git-host.ts";
 
@@ -17,7 +18,9 @@ export interface MemoryHost extends GitHost {
 }
 
 /** A git host for tests. The repositories are real, and the pull requests live in an array. */
-export function memoryHost({ remotes, git }: MemoryHostOptions): MemoryHost {
+export function memoryHost(options: MemoryHostOptions): MemoryHost {
+  refuseUnknownKeys(options, ["remotes", "git"], "memoryHost options");
+  const { remotes, git } = options;
   const pullRequests: PullRequest[] = [];
 
   const remote = async (repository: string): Promise<Remote> => {
@@ -37,10 +40,10 @@ export function memoryHost({ remotes, git }: MemoryHostOptions): MemoryHost {
     pullRequests,
     edit,
     remote,
-    async findPullRequest(query, options) {
+    async findPullRequest(query, how) {
       const found = matching(query).at(-1);
       if (git && found?.state === "open") {
-        const branches = await git.listBranches(await remote(found.repository), options);
+        const branches = await git.listBranches(await remote(found.repository), how);
         found.headCommit = branches.get(found.head) ?? found.headCommit;
       }
       return structuredClone(found);

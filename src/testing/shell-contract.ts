@@ -1,3 +1,4 @@
+import { refuseUnknownKeys } from "../input/known-keys.ts";
 import type { Shell } from "../ports/shell.ts";
 import { type ContractCheck, ensure, ensureFields, within } from "./contract.ts";
 import { HANG, HEARTBEAT, type Probe, TARGET, withProbe } from "./probe.ts";
@@ -12,12 +13,14 @@ export interface ShellContractOptions {
 }
 
 /** What a `Shell` promises. */
-export function shellContract({ shell, dir, timeout = 30_000 }: ShellContractOptions): ContractCheck[] {
+export function shellContract(options: ShellContractOptions): ContractCheck[] {
+  refuseUnknownKeys(options, ["shell", "dir", "timeout"], "shellContract options");
+  const { shell, dir, timeout = 30_000 } = options;
   const checks: Record<string, (probe: Probe) => Promise<void>> = {
     async "runs in the given folder, where its files stay"({ run, cwd }) {
       await run("mkdir inner && echo kept > inner/file");
-      const options = { cwd: `${cwd}/inner`, target: TARGET, signal: new AbortController().signal };
-      ensure((await shell.run("cat file", options)).output.includes("kept"), "a later command to read the file");
+      const inner = { cwd: `${cwd}/inner`, target: TARGET, signal: new AbortController().signal };
+      ensure((await shell.run("cat file", inner)).output.includes("kept"), "a later command to read the file");
     },
 
     async "resolves with the exit code, as a POSIX shell gives it"({ run }) {

@@ -2,9 +2,10 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { BoardEvent } from "../../crew/board/events.ts";
 import type { BoardStore } from "../../crew/board/store.ts";
+import { refuseUnknownKeys } from "../../input/known-keys.ts";
 import { damaged, publishLogFile, readLogFile } from "./log-file.ts";
 
-/** Events are packed by this many, since opening a file for each would be most of a command's time. It is the format's. */
+/** Events in a pack, which saves opening a file for each. This number is part of the stored format. */
 const BLOCK = 200;
 const LOG_FILE = /^(?:\d{8}-)?(\d{8})\.json$/;
 
@@ -19,8 +20,9 @@ const packName = (first: number) => `${digits(first)}-${digits(first + BLOCK - 1
  * A full block is packed into one file before its loose files go. That frees their names, so whoever reads or links a
  * loose file looks for the pack afterwards, and believes the pack.
  */
-export function fileBoard({ dir }: { dir: string }): BoardStore {
-  const folder = resolve(dir, "events");
+export function fileBoard(options: { dir: string }): BoardStore {
+  refuseUnknownKeys(options, ["dir"], "fileBoard options");
+  const folder = resolve(options.dir, "events");
   const loose = (number: number) => join(folder, `${digits(number)}.json`);
   const pack = (first: number) => join(folder, packName(first));
 
@@ -41,7 +43,7 @@ export function fileBoard({ dir }: { dir: string }): BoardStore {
     return names.reduce((last, name) => Math.max(last, Number(LOG_FILE.exec(name)?.[1] ?? 0)), 0);
   }
 
-  /** Earlier blocks too, in case their last writer was killed. */
+  /** Also packs earlier blocks, in case their last writer was killed before it packed them. */
   function packUpTo(last: number): void {
     for (let first = 1; first < last; first += BLOCK) {
       if (existsSync(pack(first))) continue;
@@ -53,7 +55,7 @@ export function fileBoard({ dir }: { dir: string }): BoardStore {
 
   return {
     async read(after = 0) {
-      // Only a listing shows a gap. It comes first, since it may miss a file that is linked while it runs.
+      // The listing reveals missing events. It is taken first, so an event that is added meanwhile is not taken for a gap.
       const last = lastNumber();
       const found: BoardEvent[] = [];
       for (let next = after + 1; ; ) {

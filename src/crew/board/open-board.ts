@@ -1,3 +1,4 @@
+import { refuseUnknownKeys } from "../../input/known-keys.ts";
 import { type Clock, systemClock } from "../clock.ts";
 import { refuseSecrets, typedText } from "./credentials.ts";
 import type { Action, BoardEvent } from "./events.ts";
@@ -20,7 +21,9 @@ export interface Board {
   check(by: string, action: Action): Promise<void>;
 }
 
-export function openBoard(store: BoardStore, { clock = systemClock }: { clock?: Clock } = {}): Board {
+export function openBoard(store: BoardStore, options: { clock?: Clock } = {}): Board {
+  refuseUnknownKeys(options, ["clock"], "openBoard options");
+  const { clock = systemClock } = options;
   const state = emptyBoard();
   /** The joins made through this object. Whoever joins under the same name later takes the name over. */
   const seats = new Map<string, number>();

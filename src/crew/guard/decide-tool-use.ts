@@ -1,3 +1,5 @@
+import { refuseUnknownKeys } from "../../input/known-keys.ts";
+
 const HOUR = 3_600_000;
 
 /** In milliseconds since an agent session started. */
@@ -30,7 +32,11 @@ export interface GuardedToolUse {
 /** `allow` only means that the guard has no objection. `message` is for the agent. */
 export type GuardDecision = { allow: true; message?: string } | { allow: false; message: string };
 
-export function decideToolUse({ kind, age, member, notes, ages = defaultGuardAges }: GuardedToolUse): GuardDecision {
+export function decideToolUse(use: GuardedToolUse): GuardDecision {
+  refuseUnknownKeys(use, ["kind", "age", "member", "notes", "ages"], "tool use");
+  const { kind, age, member, notes, ages = defaultGuardAges } = use;
+  refuseUnknownKeys(ages, ["reread", "stop"], "ages");
+
   // Negated, so that an age that is not a number counts as too old.
   if (!member && !(age < ages.stop)) {
     const message =

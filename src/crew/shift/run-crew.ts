@@ -26,7 +26,7 @@ export async function runCrew(given: CrewOptions): Promise<MorningReport> {
   const options = readCrewOptions(given);
   const cards = readCards(options);
   // A rehearsal on a copy finds any refusal before the real board has half of the cards.
-  await openShift(openBoard(memoryBoard(await options.board.read()), options), options, cards);
+  await openShift(openBoard(memoryBoard(await options.board.read()), { clock: options.clock }), options, cards);
   await Promise.all([options.agent.check?.(), options.reviewer?.check?.()]);
 
   const { shift, halt, news } = createShift(options);
@@ -69,7 +69,7 @@ function createShift(options: CrewSettings) {
       return "stored";
     },
   };
-  const board = openBoard(store, options);
+  const board = openBoard(store, { clock: options.clock });
   const halt = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, halt.signal]) : halt.signal;
   const shift: Shift = {
