@@ -6,7 +6,7 @@ import { draftTitles } from "./rest/draft-title.ts";
 import { restHost } from "./rest/host.ts";
 import { ignoreNotFound } from "./rest/http-error.ts";
 import { type HostOptions, readSiteUrl } from "./rest/options.ts";
-import { describePull, includesName, isFromFork, names, Pull, reviewRequest } from "./rest/pull.ts";
+import { addLabel, describePull, isFromFork, Pull, readFacts, readPull, reviewRequest } from "./rest/pull.ts";
 
 export interface GiteaOptions extends HostOptions {
   /** The site's root. There is no default, so that a forgotten setting cannot send your token to a public site. */
@@ -17,17 +17,7 @@ const titles = draftTitles("WIP: ", /^(?:wip:|\[wip\])\s*/i);
 
 const PAGE = 50;
 
-const Repository = z
-  .object({
-    archived: z.boolean(),
-    mirror: z.boolean(),
-    has_pull_requests: z.boolean(),
-    permissions: z.object({ push: z.boolean() }).partial(),
-  })
-  .partial();
 const Ref = z.object({ ref: z.string(), object: z.object({ sha: z.string() }) });
-
-const read = (api: Api, id: string) => api.get(Pull, `/pulls/${Number(id)}`);
 
 /** A Gitea site. docs/git-hosts.md lists what the token needs. */
 export function gitea(options: GiteaOptions): Required<GitHost> {
@@ -42,18 +32,12 @@ export function gitea(options: GiteaOptions): Required<GitHost> {
     limits: { title: titles.limit(255), body: 1_000_000 },
     needs: "the write:repository scope, from an account with write access",
 
-    async repository(api) {
-      const { archived, mirror, has_pull_requests, permissions } = await api.get(Repository, "");
-      if (mirror) return { archived, obstacle: "it is a mirror, so use the repository that it follows" };
-      if (has_pull_requests === false) return { archived, obstacle: "turn on its pull requests" };
-      const readsOnly = permissions?.push === false;
-      return { archived, obstacle: readsOnly ? "give the token's account write access to it" : undefined };
-    },
+    repository: readFacts,
     branchesPath: "/branches",
     tip: (api, branch) => resolve(api, `heads/${branch}`),
 
     search,
-    get: (api, id) => read(api, id).then(describe),
+    get: (api, id) => readPull(api, id).then(describe),
     mergedTip: (api, id) => resolve(api, `pull/${id}/head`),
     create: (api, { head, base, title, body, draft }) =>
       api.write(Pull, "POST", "/pulls", { head, base, title: titles.write(title, draft), body }).then(describe),
@@ -61,12 +45,10 @@ export function gitea(options: GiteaOptions): Required<GitHost> {
     blamesBranch: ({ status }) => status === 404,
     async update(api, id, { title, body }) {
       // Someone may have marked it ready, or a draft, since the caller read it.
-      const json = { title: titles.rewrite(await read(api, id), title), body };
+      const json = { title: titles.rewrite(await readPull(api, id), title), body };
       return describe(await api.write(Pull, "PATCH", `/pulls/${Number(id)}`, json));
     },
-    async addLabel(api, id, label) {
-      return includesName(await api.write(names, "POST", `/issues/${id}/labels`, { labels: [label] }), label);
-    },
+    addLabel,
     async addReviewer(api, id, reviewer) {
       await api.write(z.unknown(), "POST", `/pulls/${id}/requested_reviewers`, reviewRequest(reviewer).request);
       return true;
@@ -92,7 +74,7 @@ async function* search(api: Api, head: string, base: string) {
     // It is a 404 for an empty repository and one with pull requests turned off, as well as for a missing one.
     ignoreNotFound(error);
     if (seen > 0) throw error;
-    await api.get(Repository, "");
+    await readFacts(api);
   }
 }
 

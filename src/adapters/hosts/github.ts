@@ -1,21 +1,20 @@
 import * as z from "zod";
 import type { GitHost } from "../../ports/git-host.ts";
-import { type Api, refPath } from "./rest/api.ts";
+import { refPath } from "./rest/api.ts";
 import { restHost } from "./rest/host.ts";
 import { httpErrorIn, ignoreNotFound } from "./rest/http-error.ts";
 import { type HostOptions, readSiteUrl } from "./rest/options.ts";
 import { pacer } from "./rest/pace.ts";
-import { describePull, includesName, isFromFork, names, Pull, reviewRequest } from "./rest/pull.ts";
-
-const Repository = z
-  .object({
-    archived: z.boolean(),
-    has_pull_requests: z.boolean(),
-    permissions: z.object({ pull: z.boolean(), push: z.boolean() }).partial(),
-  })
-  .partial();
-
-const read = (api: Api, id: string) => api.get(Pull, `/pulls/${Number(id)}`);
+import {
+  addLabel,
+  describePull,
+  includesName,
+  isFromFork,
+  Pull,
+  readFacts,
+  readPull,
+  reviewRequest,
+} from "./rest/pull.ts";
 
 /** github.com, or with `baseUrl` GitHub Enterprise. docs/git-hosts.md lists what the token needs. */
 export function github(options: HostOptions): Required<GitHost> {
@@ -34,13 +33,7 @@ export function github(options: HostOptions): Required<GitHost> {
     // GitHub allows 80 writes a minute, and asks for a second between them when there are many.
     pace: pacer({ burst: 20, interval: 1000 }),
 
-    async repository(api) {
-      const { archived, has_pull_requests, permissions } = await api.get(Repository, "");
-      if (has_pull_requests === false) return { archived, obstacle: "turn on its pull requests" };
-      // For an app's token GitHub shows every permission as false, even `pull`, so that case tells nothing.
-      const readsOnly = permissions?.push === false && permissions.pull !== false;
-      return { archived, obstacle: readsOnly ? "give the token's account write access to it" : undefined };
-    },
+    repository: readFacts,
     branchesPath: "/branches",
     async tip(api, branch) {
       const Ref = z.object({ object: z.object({ sha: z.string() }) });
@@ -59,7 +52,7 @@ export function github(options: HostOptions): Required<GitHost> {
       if (!api.redirected()) return;
       yield* from((await api.get(z.object({ owner: z.object({ login: z.string() }) }), "")).owner.login);
     },
-    get: (api, id) => read(api, id).then(describePull),
+    get: (api, id) => readPull(api, id).then(describePull),
     async create(api, { head, base, title, body, draft = false }) {
       const send = (draft: boolean) => api.write(Pull, "POST", "/pulls", { head, base, title, body, draft });
       const pull = await send(draft).catch((error) => {
@@ -72,9 +65,7 @@ export function github(options: HostOptions): Required<GitHost> {
     },
     blamesBranch: ({ message }) => /field (base|head)\b|ref must be a branch/.test(message),
     update: (api, id, text) => api.write(Pull, "PATCH", `/pulls/${Number(id)}`, text).then(describePull),
-    async addLabel(api, id, label) {
-      return includesName(await api.write(names, "POST", `/issues/${id}/labels`, { labels: [label] }), label);
-    },
+    addLabel,
     async addReviewer(api, id, reviewer) {
       const { name, request } = reviewRequest(reviewer);
       const pull = await api.write(Pull, "POST", `/pulls/${id}/requested_reviewers`, request);
@@ -89,7 +80,7 @@ export function github(options: HostOptions): Required<GitHost> {
     async lagsOnMerge({ message }, api, id) {
       if (/(base|head) branch was modified|already in progress/i.test(message)) return true;
       // GitHub says this while it is still looking for conflicts, too.
-      return /not mergeable/i.test(message) && (await read(api, id)).mergeable !== false;
+      return /not mergeable/i.test(message) && (await readPull(api, id)).mergeable !== false;
     },
   });
 }

@@ -10,7 +10,7 @@ export async function checkAccess(call: HostCall): Promise<void> {
     const message = `This token cannot push to ${repository} ${why}. It needs ${dialect.needs}.`;
     return new EverylineError("permission-denied", message, { cause });
   };
-  const facts = await readFacts(call);
+  const facts = await factsIfAvailable(call);
   if (facts.archived) throw archivedError(repository);
   if (facts.obstacle) throw cannotOpenError(repository, facts.obstacle);
 
@@ -27,7 +27,7 @@ export async function checkAccess(call: HostCall): Promise<void> {
   }
 }
 
-async function readFacts(call: HostCall): Promise<RepositoryFacts> {
+async function factsIfAvailable(call: HostCall): Promise<RepositoryFacts> {
   try {
     return await call.dialect.repository(call.api);
   } catch (error) {

@@ -1,9 +1,10 @@
 // Gitea's API follows GitHub's in these. Only what identifies a pull request is required of either.
 import * as z from "zod";
-import type { HostPullRequest } from "./dialect.ts";
+import type { Api } from "./api.ts";
+import type { HostPullRequest, RepositoryFacts } from "./dialect.ts";
 
 // Gitea writes null for an empty list, and for a team among reviewers.
-export const names = z
+const names = z
   .array(z.object({ name: z.string() }))
   .nullish()
   .transform((list) => (list ?? []).map(({ name }) => name));
@@ -38,6 +39,28 @@ export const Pull = z.object({
   requested_reviewers: logins,
 });
 export type Pull = z.infer<typeof Pull>;
+
+const Repository = z.object({
+  archived: z.boolean().optional(),
+  mirror: z.boolean().optional(),
+  has_pull_requests: z.boolean().optional(),
+  permissions: z.object({ pull: z.boolean(), push: z.boolean() }).partial().optional(),
+});
+
+export async function readFacts(api: Api): Promise<RepositoryFacts> {
+  const { archived, mirror, has_pull_requests, permissions } = await api.get(Repository, "");
+  if (mirror) return { archived, obstacle: "it is a mirror, so use the repository that it follows" };
+  if (has_pull_requests === false) return { archived, obstacle: "turn on its pull requests" };
+  // For an app's token GitHub shows every permission as false, even `pull`, so that case tells nothing.
+  const readsOnly = permissions?.push === false && permissions.pull !== false;
+  return { archived, obstacle: readsOnly ? "give the token's account write access to it" : undefined };
+}
+
+export const readPull = (api: Api, id: string) => api.get(Pull, `/pulls/${Number(id)}`);
+
+export async function addLabel(api: Api, id: string, label: string): Promise<boolean> {
+  return includesName(await api.write(names, "POST", `/issues/${id}/labels`, { labels: [label] }), label);
+}
 
 export function describePull(pull: Pull): HostPullRequest {
   return {
