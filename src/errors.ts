@@ -28,6 +28,7 @@ export type ErrorCode =
   | "git-failed"
   | "agent-missing"
   | "agent-failed"
+  | "secret-found"
   | "board-refused"
   | "board-damaged"
   | "cancelled";

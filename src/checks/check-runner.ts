@@ -1,3 +1,4 @@
+import { DEFAULT_AUTHOR } from "../change/default-author.ts";
 import type { GitStore } from "../ports/git-engine.ts";
 import type { CommandRun } from "./run-command.ts";
 
@@ -8,16 +9,16 @@ export interface Observation {
   run: CommandRun;
 }
 
-/** The outcomes that would decide something, and so are only believed when a second run agrees. */
+/** The outcomes that the caller will use as evidence. A run that ends in one is repeated, to rule out flakiness. */
 export type Confirm = readonly CommandRun["outcome"][];
 
-/** Runs one target's commands on any tree. No tree runs the same command for a second question. */
-export interface Lab {
+/** Runs one target's commands on any tree. It remembers each answer, so asking twice runs nothing again. */
+export interface CheckRunner {
   /** Every run, a repeat too, gets a clean checkout and `setup` of its own, so none sees what another left behind. */
   observe(tree: string, command: string, confirm?: Confirm): Promise<Observation>;
 }
 
-export interface LabOptions {
+export interface CheckRunnerOptions {
   store: GitStore;
   directory: string;
   setup: string | undefined;
@@ -28,11 +29,11 @@ export interface LabOptions {
   run(command: string, cwd: string): Promise<CommandRun>;
 }
 
-export function createLab({ store, directory, setup, parent, branches, run }: LabOptions): Lab {
+export function createCheckRunner({ store, directory, setup, parent, branches, run }: CheckRunnerOptions): CheckRunner {
   const seen = new Map<string, Promise<Observation>>();
 
   async function runOnce(tree: string, command: string): Promise<Observation> {
-    const author = { name: "everyline", email: "everyline@localhost" };
+    const author = DEFAULT_AUTHOR;
     const commit = await store.writeCommit({ tree, parents: [parent], message: "The tree under test\n", author });
     const folder = await store.checkout({ directory, commit, branches, scratch: true });
     try {
@@ -56,7 +57,7 @@ export function createLab({ store, directory, setup, parent, branches, run }: La
 
   return {
     observe(tree, command, confirm = []) {
-      // The question is part of the key: one command may be both `verify` and `reproduce`.
+      // `confirm` is part of the key: one command may be both `verify` and `reproduce`, and only one is repeated.
       const key = `${tree} ${confirm} ${command}`;
       const observation = seen.get(key) ?? confirmed(tree, command, confirm);
       seen.set(key, observation);

@@ -2,6 +2,7 @@ export * from "../branches/index.ts";
 export type { CommandRun } from "../checks/run-command.ts";
 export { type ErrorCode, EverylineError, type Issue } from "../errors.ts";
 export type * from "../gates/gate.ts";
+export * from "../maintenance/index.ts";
 export * from "../plan/index.ts";
 export type * from "../ports/agent-driver.ts";
 export type * from "../ports/git-engine.ts";

@@ -1,25 +1,15 @@
 import { isBlob, readBlobs } from "../change/read-blobs.ts";
 import type { FileChange, GitStore } from "../ports/git-engine.ts";
-import { findSecrets } from "../secrets/scan.ts";
-import type { Trial } from "./trial.ts";
+import type { GateInput } from "./gate-input.ts";
 
-/** A shorter password could be any word in the code. */
-const MIN_CREDENTIAL_LENGTH = 16;
 /** More suspects than this are not each looked for in the whole tree. */
 const MAX_SEARCHED = 100;
 
 /** Where this run's changes hold a secret that the tree did not hold before, in words that do not repeat it. */
-export async function addedSecrets({ store, startTree, added, credentials }: Trial): Promise<string[]> {
+export async function addedSecrets({ store, startTree, added, secrets }: GateInput): Promise<string[]> {
   const suspects = new Map<string, string>();
   async function scan(text: string, path: string, place: (line: number) => string) {
-    const known = [...credentials]
-      .filter((value) => value.length >= MIN_CREDENTIAL_LENGTH && text.includes(value))
-      .map((value) => ({
-        value,
-        kind: "one of this run's credentials",
-        line: text.split(value, 1).join().split("\n").length,
-      }));
-    for (const { value, kind, line } of [...known, ...(await findSecrets(text, path))]) {
+    for (const { value, kind, line } of await secrets.find(text, path)) {
       if (!suspects.has(value)) suspects.set(value, `${place(line)} holds a secret (${kind}).`);
     }
   }
@@ -28,7 +18,7 @@ export async function addedSecrets({ store, startTree, added, credentials }: Tri
 
   // An old secret is nearly always in a file that the change touches, so the rest of the tree is rarely read.
   for await (const { path, text } of texts(store, suspects.size ? added : [], "before")) {
-    for (const { value } of await findSecrets(text, path)) suspects.delete(value);
+    for (const { value } of await secrets.find(text, path)) suspects.delete(value);
   }
   const searched = suspects.size && suspects.size <= MAX_SEARCHED ? await store.compare(undefined, startTree) : [];
   for await (const { text } of texts(store, searched, "after")) {

@@ -1,9 +1,9 @@
 import picomatch from "picomatch/posix.js";
 import type { Verdict } from "./gate.ts";
-import type { Trial } from "./trial.ts";
+import type { GateInput } from "./gate-input.ts";
 
 /** The change's own tests fail when they are laid over the base without the rest of it. */
-export async function controlBreak({ target, store, lab, tree, baseTree, changes }: Trial): Promise<Verdict> {
+export async function controlBreak({ target, store, runner, tree, baseTree, changes }: GateInput): Promise<Verdict> {
   const { verify } = target.checks;
   if (!verify) return { status: "not-run", summary: "The line has no verify command to run new tests with." };
 
@@ -14,14 +14,14 @@ export async function controlBreak({ target, store, lab, tree, baseTree, changes
   const testsOnly = await store.overlay(baseTree, tests);
   if (testsOnly === tree) return { status: "not-run", summary: "The change holds nothing but tests." };
 
-  const { outcome, run } = await lab.observe(testsOnly, verify, ["failed"]);
+  const { outcome, run } = await runner.observe(testsOnly, verify, ["failed"]);
   const runs: Verdict["runs"] = [{ ...run, on: "base with the new tests" }];
   const inconclusive = (summary: string): Verdict => ({ status: "inconclusive", summary, runs });
   if (outcome === "passed") return inconclusive("The new tests pass without the change too.");
   if (outcome === "flaky") return inconclusive("The new tests are flaky without the change.");
   if (outcome !== "failed") return inconclusive(`The new tests could not be run without the change (${run.ending}).`);
 
-  const base = await lab.observe(baseTree, verify);
+  const base = await runner.observe(baseTree, verify);
   runs.unshift({ ...base.run, on: "base" });
   if (base.outcome !== "passed")
     return inconclusive("The verify command fails on the base even without the new tests.");

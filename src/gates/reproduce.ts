@@ -1,16 +1,16 @@
 import type { Confirm, Observation } from "../checks/check-runner.ts";
 import { transcript } from "../checks/run-command.ts";
 import type { Evidence, Verdict } from "./gate.ts";
-import type { Trial } from "./trial.ts";
+import type { GateInput } from "./gate-input.ts";
 
-/** Whichever way `reproduce` ends, it decides something. */
-export const BOTH_WAYS: Confirm = ["passed", "failed"];
+/** Both a pass and a failure of `reproduce` are used as evidence, so both are repeated to rule out flakiness. */
+export const PASS_OR_FAIL: Confirm = ["passed", "failed"];
 
 /** The task's `reproduce` command fails on the base and passes on the tree. */
-export async function reproduce({ task, lab, tree, baseTree }: Trial): Promise<Verdict> {
+export async function reproduce({ task, runner, tree, baseTree }: GateInput): Promise<Verdict> {
   if (!task.reproduce) return { status: "not-run", summary: "The task has no reproduce command." };
-  const before = await lab.observe(baseTree, task.reproduce, BOTH_WAYS);
-  const after = await lab.observe(tree, task.reproduce, BOTH_WAYS);
+  const before = await runner.observe(baseTree, task.reproduce, PASS_OR_FAIL);
+  const after = await runner.observe(tree, task.reproduce, PASS_OR_FAIL);
   const runs: Evidence[] = [{ ...before.run, on: "base" }];
   if (tree !== baseTree) runs.push({ ...after.run, on: "change" });
   return { ...weigh(before, after, tree !== baseTree), runs };

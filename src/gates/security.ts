@@ -1,8 +1,8 @@
 import { isBlob } from "../change/read-blobs.ts";
 import { addedSecrets } from "./added-secrets.ts";
 import type { Verdict } from "./gate.ts";
+import type { GateInput } from "./gate-input.ts";
 import { escapingLinks } from "./symlinks.ts";
-import type { Trial } from "./trial.ts";
 
 /** Each also matches as a file, since a symlink in a folder's place would redirect all that is below it. */
 const CI_FOLDERS = [
@@ -27,16 +27,16 @@ function definesCi(file: string): boolean {
 }
 
 /** What this run adds is safe to push, and to run. */
-export async function security(trial: Trial): Promise<Verdict> {
-  const { added, startTree, baseTree, target } = trial;
+export async function security(input: GateInput): Promise<Verdict> {
+  const { added, startTree, baseTree, target } = input;
   // Size comes first and alone, because it bounds what the other rules read.
-  const oversize = await tooLarge(trial);
+  const oversize = await tooLarge(input);
   const findings: [code: string, lines: string[]][] = oversize.length
     ? [["change-too-large", oversize]]
     : [
-        ["secret-found", await addedSecrets(trial)],
-        ["protected-path", target.policy.allowCiChanges ? [] : ciChanges(trial)],
-        ["unsafe-symlink", await unsafeLinks(trial)],
+        ["secret-found", await addedSecrets(input)],
+        ["protected-path", target.policy.allowCiChanges ? [] : ciChanges(input)],
+        ["unsafe-symlink", await unsafeLinks(input)],
       ];
 
   const [summary, ...rest] = findings.flatMap(([, lines]) => lines);
@@ -52,7 +52,7 @@ export async function security(trial: Trial): Promise<Verdict> {
   };
 }
 
-async function tooLarge({ store, added, target: { policy } }: Trial): Promise<string[]> {
+async function tooLarge({ store, added, target: { policy } }: GateInput): Promise<string[]> {
   if (added.length > policy.maxChangedFiles) {
     const some = added.slice(0, 20).map(({ path }) => path);
     return [`The change touches ${added.length} files, and the limit is ${policy.maxChangedFiles}.`, ...some, "…"];
@@ -66,13 +66,13 @@ async function tooLarge({ store, added, target: { policy } }: Trial): Promise<st
   );
 }
 
-function ciChanges({ added }: Trial): string[] {
+function ciChanges({ added }: GateInput): string[] {
   return added
     .filter(({ path }) => definesCi(path))
     .map(({ path }) => `${path} defines CI, which would run with the repository's secrets before any review.`);
 }
 
-async function unsafeLinks({ store, added, tree, startTree }: Trial): Promise<string[]> {
+async function unsafeLinks({ store, added, tree, startTree }: GateInput): Promise<string[]> {
   if (!added.some(({ before, after }) => before?.mode === "120000" || after?.mode === "120000")) return [];
   const old = new Set(await escapingLinks(store, startTree));
   const links = (await escapingLinks(store, tree)).filter((link) => !old.has(link));

@@ -1,20 +1,20 @@
 import { transcript } from "../checks/run-command.ts";
 import type { Evidence, Verdict } from "./gate.ts";
-import type { Trial } from "./trial.ts";
+import type { GateInput } from "./gate-input.ts";
 
 /** The line's `setup` and `verify` pass on a clean checkout. */
-export async function verify({ target, lab, tree, baseTree }: Trial): Promise<Verdict> {
+export async function verify({ target, runner, tree, baseTree }: GateInput): Promise<Verdict> {
   const { setup, verify } = target.checks;
   const unverified: Verdict = { status: "not-run", summary: "The line has no verify command." };
   const command = verify ?? setup;
   if (!command) return unverified;
 
-  const { outcome, run } = await lab.observe(tree, command);
+  const { outcome, run } = await runner.observe(tree, command);
   const runs: Evidence[] = [{ ...run, on: "change" }];
   if (outcome === "passed") return verify ? { status: "passed", summary: "Passes with the change.", runs } : unverified;
 
   const step = verify && outcome !== "unprepared" ? "verify" : "setup";
-  const base = await lab.observe(baseTree, command);
+  const base = await runner.observe(baseTree, command);
   const failsOnBase = base.outcome !== "passed" && base.run.command === run.command;
   return {
     status: "failed",

@@ -30,11 +30,17 @@ export function optional<T extends z.ZodType>(schema: T) {
 export function fields<T extends z.ZodRawShape>(shape: T) {
   const known = Object.keys(shape).join(", ");
   return z.strictObject(shape, {
-    error: ({ code }) =>
-      code === "unrecognized_keys"
-        ? `unknown field; the fields are ${known}`
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `unknown field; the fields are ${known}${suggestion(issue.keys, Object.keys(shape))}`
         : `must be an object; its fields are ${known}`,
   });
+}
+
+function suggestion(given: readonly string[], known: readonly string[]): string {
+  const stem = (key: string) => key.toLowerCase().replace(/[_-]|s$/g, "");
+  const meant = known.filter((key) => given.some((other) => stem(other) === stem(key)));
+  return meant.length > 0 ? `. Did you mean ${meant.join(" and ")}?` : "";
 }
 
 export function list<T extends z.ZodType>(entry: T, max: number, min = 0) {

@@ -1,45 +1,76 @@
+import { addCosts } from "../pipeline/agent/session.ts";
+import { advance, joinBatches } from "../pipeline/batch.ts";
+import { checkOut } from "../pipeline/check-out.ts";
+import { commitChange } from "../pipeline/commit.ts";
+import { type Context, createContext, hasCommands } from "../pipeline/context.ts";
+import { type Agents, implement } from "../pipeline/implement.ts";
+import type { RunOptions } from "../pipeline/options.ts";
+import { type Outcomes, safeError } from "../pipeline/outcome.ts";
+import { openPullRequests } from "../pipeline/pull-request.ts";
+import { pushChange } from "../pipeline/push.ts";
+import { checkOptions, runFields } from "../pipeline/read-options.ts";
+import { refreshPullRequests } from "../pipeline/refresh-pull-requests.ts";
+import { closeWorkspace, openWorkspace } from "../pipeline/workspace.ts";
 import { parsePlan } from "../plan/parse-plan.ts";
 import type { Plan } from "../plan/types.ts";
 import type { GitWorkspace } from "../ports/git-engine.ts";
-import { attempt } from "./attempt.ts";
-import { conclude, proveUntouched } from "./conclude.ts";
-import { safeError } from "./connection.ts";
-import { createRun } from "./context.ts";
-import type { RunOptions } from "./options.ts";
-import { errorOf, type Outcomes, outrunIn } from "./outcome.ts";
-import { refresh } from "./refresh.ts";
-import type { Report } from "./report.ts";
-import { addCosts } from "./session.ts";
-import { closeWorkspaces, openWorkspace } from "./workspaces.ts";
+import type { Cost, Report } from "../records/report.ts";
+import { assignWork } from "./assign-work.ts";
+import { failLostRaces, keptFolders, proveUntouched, withRemoteFacts } from "./outcomes.ts";
+import { recheck } from "./recheck.ts";
+import { prepareRemote } from "./remote/prepare-remote.ts";
+import { writeReport } from "./write-report.ts";
 
-/** How often a run looks at the remote again for targets whose push lost a race. */
+/** How often a run reads the remote again for targets whose push lost a race. */
 const MAX_ATTEMPTS = 3;
 
 /**
  * Carries out a plan, and is safe to repeat on any machine. It throws an `EverylineError` for what stops the whole run
  * before the agent starts. From then on, each target's failure is a value in the report.
  */
-export async function executePlan(plan: Plan, options: RunOptions): Promise<Report> {
-  const run = createRun(parsePlan(plan), options);
-  const outcomes: Outcomes = new Map();
+export async function executePlan(stored: Plan, options: RunOptions): Promise<Report> {
+  const plan = parsePlan(stored);
+  checkOptions(runFields, options);
+  const context = createContext(options, hasCommands(plan));
   const workspaces: GitWorkspace[] = [];
-  let cost: Report["cost"];
+  let outcomes: Outcomes = new Map();
+  let cost: Cost | undefined;
   try {
     do {
-      const workspace = await openWorkspace(run, run.plan.task.id);
+      const workspace = await openWorkspace(options, plan.task.id);
       workspaces.push(workspace);
-      cost = addCosts(cost, await attempt(run, workspace, outcomes));
-    } while (outrunIn(outcomes).length > 0 && workspaces.length < MAX_ATTEMPTS);
+      const result = await attempt(context, options, plan, workspace, outcomes);
+      [outcomes, cost] = [result.outcomes, addCosts(cost, result.cost)];
+    } while ([...outcomes.values()].some(({ lostRace }) => lostRace) && workspaces.length < MAX_ATTEMPTS);
   } catch (thrown) {
-    const error = await safeError(run, thrown);
+    const error = await safeError(context, thrown);
     if (outcomes.size === 0) throw error;
-    // A second look that fails must not hide the first one's pull requests.
-    for (const outcome of outrunIn(outcomes)) outcome.error = errorOf(error.code, error);
+    // A second attempt that fails must not hide the first one's pull requests.
+    outcomes = failLostRaces(outcomes, error);
   } finally {
-    await closeWorkspaces(workspaces, outcomes);
+    await Promise.all(workspaces.map((workspace) => closeWorkspace(workspace, keptFolders(outcomes))));
   }
 
-  proveUntouched(run.plan, outcomes);
-  if (!run.signal.aborted) await refresh(run, outcomes);
-  return conclude(run, outcomes, cost);
+  outcomes = proveUntouched(plan.task, outcomes);
+  if (!context.signal.aborted) outcomes = await refreshPullRequests(context.remotes, plan, outcomes);
+  return writeReport(context, plan, outcomes, cost);
 }
+
+/** Reads the remote, and takes the targets that need work through the pipeline. */
+async function attempt(context: Context, agents: Agents, plan: Plan, workspace: GitWorkspace, earlier: Outcomes) {
+  const remote = await prepareRemote(context, agents, plan, workspace, earlier);
+  const { jobs, undescribed, reading } = await assignWork(context, plan, workspace, remote);
+  const absent = reading.flatMap(({ directory, commit }) => (commit ? [] : directory));
+
+  const rechecked = await advance(context, undescribed, (work) => recheck(context, work), RECHECK);
+  const folders = await checkOut(context, workspace, { active: jobs, ended: rechecked.ended }, reading);
+  const changes = await implement(context, agents, folders, { plan, workspace, absent });
+  const commits = await advance(context, changes, (change) => commitChange(context, change), PUBLISH);
+  const pushed = await advance(context, commits, (commit) => pushChange(context, plan, commit), PUBLISH);
+  const outcomes = await openPullRequests(context, plan, joinBatches(rechecked, pushed));
+
+  return { outcomes: withRemoteFacts(outcomes, remote.targets, earlier), cost: changes.cost };
+}
+
+const RECHECK = { code: "git-failed", concurrency: 1 };
+const PUBLISH = { code: "host-failed" };

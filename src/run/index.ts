@@ -1,8 +1,6 @@
-export type { ConnectionOptions } from "./connection.ts";
+export type * from "../pipeline/options.ts";
+export type { Report, TargetCode, TargetError, TargetOutcome, TargetReport } from "../records/report.ts";
+export { reportSchema } from "../records/report-schema.ts";
+export type { ShapeContext } from "../records/style.ts";
 export { executePlan } from "./execute-plan.ts";
-export type * from "./options.ts";
 export { renderReport } from "./render-report.ts";
-export type * from "./report.ts";
-export { reportSchema } from "./report-schema.ts";
-export { maintainedOffers, type TargetStatus, taskStatus } from "./status.ts";
-export { applySweep, planSweep, type SweepResult, type SweepStep } from "./sweep.ts";

@@ -1,34 +1,31 @@
 import type { GateResult } from "../gates/gate.ts";
-import { judge } from "../gates/judge.ts";
-import { accountIn } from "./commit-message.ts";
-import type { Run } from "./context.ts";
-import { announce, gateError, gatesAfterSecurity } from "./desk.ts";
-import type { Job } from "./job.ts";
-import type { Outcome } from "./outcome.ts";
-import type { Release } from "./publish.ts";
-import { type Standing, stillOpen } from "./standing.ts";
-
+import type { Committed } from "../pipeline/commit.ts";
+import { type JudgeContext, judgePushedTree } from "../pipeline/judge.ts";
+import { gateError, type Outcome } from "../pipeline/outcome.ts";
+import { accountIn } from "../records/commit-message.ts";
+import type { Undescribed } from "./assign-work.ts";
+import { stillOpen } from "./remote/next-action.ts";
 /** Gathers the evidence again for work that was pushed but never described. No agent takes part. */
 export async function recheck(
-  run: Run,
-  job: Job,
-  { work, message }: Standing & { action: "describe" },
-): Promise<Release | Outcome> {
-  const tree = job.startTree;
-  const { results, failure } = await judge(job, tree, gatesAfterSecurity(run), announce(run, job));
-  if (failure && job.pullRequest) {
+  context: JudgeContext,
+  { job, trailers, message }: Undescribed,
+): Promise<Committed | Outcome> {
+  const { task, target, start: commit, startTree: tree, revises } = job;
+  const { results, failure } = await judgePushedTree(context, job);
+  if (failure && revises?.pullRequest) {
     const warnings = [`The pull request's text is out of date, since its tip fails a gate. ${failure.summary}`];
-    return { ...stillOpen(job.task, job.pullRequest, job.start), proven: false, gates: results, warnings };
+    return { ...stillOpen(task, revises.pullRequest, commit), proven: false, gates: results, warnings };
   }
   if (failure) {
-    const summary = `${failure.summary} That is the pushed ${job.target.workBranch}: give feedback on it, or delete it.`;
+    const summary = `${failure.summary} That is the pushed ${target.workBranch}: give feedback on it, or delete it.`;
     return { status: "failed", error: gateError({ ...failure, summary }), gates: results };
   }
 
   const earlier = (gate: string): GateResult =>
-    work.reviewedTree === tree
+    trailers.reviewedTree === tree
       ? { gate, status: "passed", summary: "Passed in an earlier attempt, whose commit names this very tree." }
       : { gate, status: "not-run", summary: "An earlier attempt passed another tree. The branch has changed since." };
-  const account = await run.mask(accountIn(message));
-  return { job, tree, account, results: [earlier("security"), ...results, earlier("review")], pushed: work };
+  const gates = [earlier("security"), ...results, earlier("review")];
+  const account = await context.secrets.mask(accountIn(message));
+  return { job, tree, commit, trailers, account, gates, pushedEarlier: true };
 }

@@ -1,9 +1,13 @@
+import * as z from "zod";
 import { lastLine } from "../checks/run-command.ts";
+import { checkOptions } from "../pipeline/read-options.ts";
+import type { Report, TargetReport } from "../records/report.ts";
 import { columns, head, oneLine, printable } from "../text/plain.ts";
-import type { Report, TargetReport } from "./report.ts";
 
 /** The report as plain text for a terminal or a chat. `evidence` adds each target's gates and commands. */
-export function renderReport(report: Report, { evidence = false } = {}): string {
+export function renderReport(report: Report, options: { evidence?: boolean } = {}): string {
+  checkOptions({ evidence: z.boolean().optional() }, options);
+  const { evidence } = options;
   const several = new Set(report.targets.map(({ repository }) => repository)).size > 1;
   const name = ({ repository, branch }: TargetReport) => (several ? `${repository} ${branch}` : branch);
   const rows = report.targets.map((target) => [name(target), target.status, proof(target), head(detail(target), 300)]);

@@ -1,7 +1,11 @@
-/** One repository on one branch. It gets its own checkout, work branch and pull request. */
-export interface Target {
+/** A branch of a repository. */
+export interface Line {
   repository: string;
   branch: string;
+}
+
+/** One repository on one branch. It gets its own checkout, work branch and pull request. */
+export interface Target extends Line {
   /** Set where `branch` does not exist yet: the line to start it from. */
   createFrom?: string;
   /** Overrides the task's options field by field. */

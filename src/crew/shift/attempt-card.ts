@@ -1,53 +1,59 @@
-import { converse } from "../../run/converse.ts";
-import { createDesk, type Desk, isUntouched, judgementOf, outcomeOf } from "../../run/desk.ts";
-import { implementPrompt } from "../../run/prompts.ts";
-import { checkOut } from "../work/check-out.ts";
-import { abandonedFolders, earlierAttempts } from "../work/earlier-attempts.ts";
-import { provenByRepair } from "../work/examine.ts";
-import { send } from "../work/hand-in.ts";
-import { asReason, type Step } from "../work/step.ts";
-import { listen, NO_QUESTIONS } from "./listen.ts";
-import { patiently, type Shift } from "./shift.ts";
-
-/** Why an attempt failed. A `passing` failure may be the same for any card, so the worker pauses after it. */
-export interface Failure {
+import type { Batch } from "../../pipeline/batch.ts";
+import { checkAdapters } from "../../pipeline/check-adapters.ts";
+import type { CheckedOut } from "../../pipeline/check-out.ts";
+import { implement } from "../../pipeline/implement.ts";
+import type { Change } from "../../pipeline/job.ts";
+import type { Plan } from "../../plan/types.ts";
+import { lineOf } from "../../task/line.ts";
+import { type Assignment, asReason } from "../work/assignment.ts";
+import { checkOutAttempt } from "../work/check-out.ts";
+import { abandonedFolders } from "../work/earlier-attempts.ts";
+import { handIn, type Unchanged } from "../work/hand-in.ts";
+import { withVerifyAsReproduce } from "../work/judge-work.ts";
+import { crewInstructions, recordNotes } from "./agent-notes.ts";
+import { costRecorder } from "./record-costs.ts";
+import { retryTemporary, type Shift } from "./shift.ts";
+/** Why an attempt failed. A temporary failure may be the same for any card, so the worker pauses after it. */
+export interface AttemptFailure {
   reason: string;
-  passing?: boolean;
+  temporary?: boolean;
 }
 
-/** One attempt at a claimed card, in one agent session. It ends handed in or parked, unless it gives a failure. */
-export async function attemptCard(shift: Shift, step: Step): Promise<Failure | undefined> {
-  const { run, card } = step;
-  const place = await patiently(shift, run.signal, () => checkOut(step));
-  if (place.status !== "checked-out") return place.status === "failed" ? { ...place, passing: true } : undefined;
-  const desks: Desk[] = [];
-  for (const item of place.prepared) desks.push(createDesk({ ...item, job: await provenByRepair(item.job) }));
-
-  const { heard, to } = listen(shift, step);
-  const { agent, reviewer } = run.options;
-  const options = { ...run.options, agent: to(agent), reviewer: reviewer && to(reviewer) };
-  const workspace = { ...place.workspace, readOnly: [...place.workspace.readOnly, ...abandonedFolders(card)] };
-  const instructions = [
-    run.plan.instructions,
-    "## Working in a crew",
-    ...NO_QUESTIONS,
-    ...earlierAttempts(card, place.folders),
-  ];
-  const plan = { ...run.plan, instructions: instructions.join("\n\n") };
-  // The cost limit ends the session, but not the hand-in of what it had finished.
-  const signal = AbortSignal.any([run.signal, shift.budget.signal]);
-  await awaitTurnToStart(shift, signal);
-  await converse({ ...run, options, signal }, workspace, desks, implementPrompt(plan, desks, new Map(), place.absent));
-  await heard.written;
-
-  if (heard.parked) return void (await step.record({ type: "parked", card: card.id, reason: heard.parked }));
-  const failure = failureOf(desks);
-  if (failure) return failure;
-  const passed = desks.map((desk) => {
-    const { job, latest, account } = desk;
-    return { job, tree: latest.tree, gates: judgementOf(desk)?.results ?? [], summary: account };
+/**
+ * One attempt at a claimed card: the pipeline from check out to push, in one agent session. The pull request follows
+ * once another member has verified the work. The card ends handed in or parked, unless this gives a failure.
+ */
+export async function attemptCard(shift: Shift, assignment: Assignment): Promise<AttemptFailure | undefined> {
+  const { context, plan, card, record } = assignment;
+  const place = await retryTemporary(shift, context.signal, async () => {
+    await checkAdapters(context.remotes.host, shift.options, plan.targets);
+    return checkOutAttempt(assignment);
   });
-  await patiently(shift, run.signal, () => send(step, place, passed));
+  if (place.status !== "checked-out") return place.status === "failed" ? { ...place, temporary: true } : undefined;
+  const active: CheckedOut[] = [];
+  for (const item of place.checkedOut) active.push({ ...item, job: await withVerifyAsReproduce(item.job) });
+
+  // The cost limit ends the session, but not the hand-in of what it had finished.
+  const signal = AbortSignal.any([context.signal, shift.budget.signal]);
+  await awaitTurnToStart(shift, signal);
+  const costs = costRecorder(shift, assignment);
+  const changes = await implement(
+    { ...context, signal },
+    shift.options,
+    { active, ended: new Map() },
+    {
+      plan: { ...plan, instructions: crewInstructions(plan, card, place.folders) },
+      workspace: { ...place.workspace, readOnly: [...place.workspace.readOnly, ...abandonedFolders(card)] },
+      absent: place.absent,
+      readReply: (reply) => recordNotes(assignment, reply),
+      onCost: costs.add,
+    },
+  ).finally(costs.written);
+  if (changes.stopped) return void (await record({ type: "parked", card: card.id, reason: changes.stopped }));
+
+  const unchanged = unchangedIn(plan, changes);
+  if ("reason" in unchanged) return unchanged;
+  await retryTemporary(shift, context.signal, () => handIn(assignment, place.name, changes.active, unchanged));
   return undefined;
 }
 
@@ -57,14 +63,15 @@ async function awaitTurnToStart(shift: Shift, signal: AbortSignal): Promise<void
   shift.nextStart = clock.now() + shift.options.stagger;
 }
 
-/** A card is handed in whole or not at all. */
-function failureOf(desks: readonly Desk[]): Failure | undefined {
-  for (const desk of desks) {
-    const outcome = outcomeOf(desk);
+/** The targets that were left alone, or why there is nothing to hand in: a card goes in whole or not at all. */
+function unchangedIn({ targets }: Plan, { active, ended }: Batch<Change>): Unchanged[] | AttemptFailure {
+  const unchanged: Unchanged[] = [];
+  for (const target of targets) {
+    const outcome = ended.get(target.directory);
+    if (outcome?.status === "unchanged") unchanged.push({ ...lineOf(target), reason: outcome.reason });
     if (outcome?.status !== "failed") continue;
     const { code, message, retryable } = outcome.error;
-    return { reason: asReason(`${desk.job.target.branch}: ${code}: ${message}`), passing: retryable };
+    return { reason: asReason(`${target.branch}: ${code}: ${message}`), temporary: retryable };
   }
-  if (!desks.every(isUntouched)) return undefined;
-  return { reason: asReason(`The agent changed nothing. ${desks[0]?.account ?? ""}`) };
+  return active.length > 0 ? unchanged : { reason: asReason(`The agent changed nothing. ${unchanged[0]?.reason}`) };
 }

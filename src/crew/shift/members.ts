@@ -1,60 +1,51 @@
 import { EverylineError, messageOf } from "../../errors.ts";
-import { readyCards } from "../board/duty.ts";
-import type { Role } from "../board/events.ts";
+import { type Duty, dutyAmong, readyCards } from "../board/duty.ts";
 import { ruleOf } from "../board/refusal.ts";
-import { coordinatorOf, verifiersOf } from "../board/ring.ts";
-import { type BoardState, type Card, cardOf, cardsIn } from "../board/state.ts";
+import { type BoardState, cardOf } from "../board/state.ts";
 import { whileWatching } from "../watchdog.ts";
+import { asReason, onCard, type Seat } from "../work/assignment.ts";
 import { mergeCard } from "../work/merge.ts";
-import { asReason, onCard, type Seat } from "../work/step.ts";
 import { verifyCard } from "../work/verify.ts";
-import { attemptCard, type Failure } from "./attempt-card.ts";
-import { overBudget, patiently, type Shift } from "./shift.ts";
+import { type AttemptFailure, attemptCard } from "./attempt-card.ts";
+import { overBudget, retryTemporary, type Shift } from "./shift.ts";
+/** Carries out a member's duty, as `dutyOf` gave it. */
+export async function carryOut(shift: Shift, name: string, duty: Duty & { card: string }): Promise<void> {
+  if (duty.type === "merge") return tend(shift, name, duty.card, mergeCard);
+  if (duty.type === "verify") return tend(shift, name, duty.card, verifyCard);
+  if (duty.type === "work") return work(shift, name, duty.card);
+  // Another member may have claimed that card since, so the duty is worked out again as part of the write.
+  await shift.board.record(name, (board) => {
+    const now = shiftDuty(shift, board, name);
+    return now?.type === "claim" ? { type: "claimed", card: now.card } : undefined;
+  });
+}
 
-/** Does one piece of a member's work. False means that there was none. */
-export type Routine = (shift: Shift, name: string, board: BoardState) => Promise<boolean>;
+/** The same duty that `board wait` gives, leaving out the cards that this shift cannot move. */
+export function shiftDuty(shift: Shift, board: BoardState, name: string): Duty | undefined {
+  const noNewWork = overBudget(shift, board);
+  return dutyAmong(board, name, ({ id, state }) => !shift.stuck.has(id) && !(noNewWork && state === "open"));
+}
 
-export const ROUTINES: Record<Role, Routine> = {
-  coordinator: (shift, name, board) =>
-    tend(shift, name, mergeCard, name === coordinatorOf(board) ? cardsIn(board, "verified") : []),
-
-  observer(shift, name, board) {
-    const mine = (card: Card) => (card.verifier ? card.verifier === name : verifiersOf(board, card).includes(name));
-    return tend(shift, name, verifyCard, cardsIn(board, "handed-in", "verifying").filter(mine));
-  },
-
-  async worker(shift, name) {
-    const claim = await shift.board.record(name, (board) => {
-      const [card] = overBudget(shift, board) ? [] : readyCards(board);
-      return card && { type: "claimed", card: card.id };
-    });
-    if (claim?.type === "claimed") await work(shift, name, claim.card);
-    return claim !== undefined;
-  },
-};
-
-async function tend(shift: Shift, name: string, act: (seat: Seat, id: string) => Promise<unknown>, cards: Card[]) {
+async function tend(shift: Shift, name: string, id: string, act: (seat: Seat, id: string) => Promise<unknown>) {
   const { board, signal, stuck } = shift;
-  const card = cards.find(({ id }) => !stuck.has(id));
-  if (!card) return false;
-  const seat = shift.seat(name, card.id);
+  const { state } = cardOf(await board.read(), id);
+  const seat = shift.seat(name, id);
   try {
-    await whileWatching(board, name, (watched) => patiently(shift, watched, () => act(seat, card.id)), signal);
+    await whileWatching(board, name, (watched) => retryTemporary(shift, watched, () => act(seat, id)), signal);
   } catch (error) {
-    if (endsRoutine(error) || signal.aborted) throw error;
+    if (isNotAboutTheCard(error) || signal.aborted) throw error;
     // Where someone else has moved the card on, it is not stuck.
-    const overtaken = ruleOf(error) && cardOf(await board.read(), card.id).state !== card.state;
-    if (!overtaken) stuck.set(card.id, messageOf(error));
+    const overtaken = ruleOf(error) && cardOf(await board.read(), id).state !== state;
+    if (!overtaken) stuck.set(id, reasonOf(error));
   }
-  return true;
 }
 
 async function work(shift: Shift, name: string, card: string): Promise<void> {
   const { board, signal, budget, options } = shift;
-  const failure = await onCard(shift.seat(name, card), card, (step) => attemptCard(shift, step)).catch(
-    (error): Failure => {
-      if (endsRoutine(error)) throw error;
-      return { reason: asReason(messageOf(error)) };
+  const failure = await onCard(shift.seat(name, card), card, (assignment) => attemptCard(shift, assignment)).catch(
+    (error): AttemptFailure => {
+      if (isNotAboutTheCard(error)) throw error;
+      return { reason: asReason(reasonOf(error)) };
     },
   );
   if (!failure) return;
@@ -64,12 +55,18 @@ async function work(shift: Shift, name: string, card: string): Promise<void> {
     if (state !== "claimed" || owner !== name) return undefined;
     return { type: "released", card, reason: stopped || failure.reason, failed: !stopped };
   });
-  if (!failure.passing || stopped || readyCards(await board.read()).length === 0) return;
+  if (!failure.temporary || stopped || readyCards(await board.read()).length === 0) return;
   await whileWatching(board, name, (watched) => board.clock.sleep(options.retryDelay, watched), signal);
 }
 
-/** These are about the member or the whole crew, and say nothing about one card. */
-function endsRoutine(error: unknown): boolean {
+/** A secret in the text is named by its code, as one in the files is. */
+function reasonOf(error: unknown): string {
+  const isSecret = error instanceof EverylineError && error.code === "secret-found";
+  return isSecret ? `${error.code}: ${error.message}` : messageOf(error);
+}
+
+/** These errors are about the member or the whole crew, so no card is blamed for them. */
+function isNotAboutTheCard(error: unknown): boolean {
   const causes = ["evicted", "replaced", "members-only", "agent-missing", "board-damaged"];
   return error instanceof EverylineError && causes.includes(ruleOf(error) ?? error.code);
 }

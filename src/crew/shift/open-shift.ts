@@ -1,7 +1,7 @@
 import { EverylineError } from "../../errors.ts";
 import { planRun } from "../../plan/plan-run.ts";
-import { createRun, nameOf } from "../../run/context.ts";
 import { createTask } from "../../task/create-task.ts";
+import { nameOf } from "../../task/line.ts";
 import type { Action, BoardSettings } from "../board/events.ts";
 import type { Board } from "../board/open-board.ts";
 import { refusalError, refuse } from "../board/refusal.ts";
@@ -23,10 +23,7 @@ export function workersOf({ workers }: CrewSettings): string[] {
 export function readCards(options: CrewSettings): Added[] {
   const left = (options.cards ?? []).map(({ after = [], waiver, ...input }): Added => {
     const task = createTask(input, options.repositories);
-    const unchecked = createRun(planRun(task, options.repositories), {
-      ...options,
-      onEvent: undefined,
-    }).plan.targets.find((t) => !t.checks.verify);
+    const unchecked = planRun(task, options.repositories).targets.find(({ checks }) => !checks.verify);
     if (unchecked) {
       const message = `${nameOf(unchecked)} has no verify command, so no hand-in on it could be evidence. Set one.`;
       throw new EverylineError("invalid-settings", message);

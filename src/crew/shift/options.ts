@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { EverylineError } from "../../errors.ts";
+import { fields } from "../../input/fields.ts";
 import { parse } from "../../input/parse.ts";
-import type { RunEvent, RunOptions } from "../../run/options.ts";
+import type { RunEvent, RunOptions } from "../../pipeline/options.ts";
+import { adapter, runFields } from "../../pipeline/read-options.ts";
 import type { RepositorySettings, TaskInput } from "../../task/types.ts";
 import type { BoardEvent } from "../board/events.ts";
 import { DEFAULTS } from "../board/state.ts";
@@ -33,7 +35,7 @@ export interface CrewOptions extends Omit<RunOptions, "onEvent"> {
   maxCost?: number;
   /** The least time between two sessions' starts, in milliseconds. The default is ten seconds. */
   stagger?: number;
-  /** The first pause after a passing failure, in milliseconds. The default is a minute. */
+  /** The first pause after a temporary failure, in milliseconds. The default is a minute. */
   retryDelay?: number;
   /** How long a member may go unheard, in milliseconds. The default is 30 minutes. */
   silence?: number;
@@ -51,7 +53,11 @@ export type CrewEvent =
 
 const DAY = 86_400_000;
 const pause = z.number().min(0).max(DAY);
-const schema = z.object({
+const crewFields = {
+  ...runFields,
+  repositories: z.unknown(),
+  instructions: z.string().optional(),
+  clock: adapter("sleep").optional(),
   board: z.custom((store) => typeof Object(store).append === "function", "must be a store, such as fileBoard({ dir })"),
   cards: z.array(z.looseObject({ after: z.array(z.string()).optional(), waiver: z.string().optional() })).optional(),
   delivery: z.enum(
@@ -66,15 +72,16 @@ const schema = z.object({
   retryDelay: pause.default(60_000),
   silence: pause.positive().default(DEFAULTS.silence),
   cleanUp: z.boolean().default(true),
-});
+};
 
 export type CrewSettings = CrewOptions &
   Required<Pick<CrewOptions, "workers" | "maxAttempts" | "stagger" | "retryDelay" | "silence" | "cleanUp">>;
 
 export function readCrewOptions(options: CrewOptions): CrewSettings {
-  const { board, cards, ...settings } = parse(schema, options, "invalid-options", "options");
-  if (settings.delivery === "merge" && !options.host?.mergePullRequest) {
+  const parsed = parse(fields(crewFields), options, "invalid-options", "options");
+  const { delivery, workers, maxAttempts, stagger, retryDelay, silence, cleanUp } = parsed;
+  if (delivery === "merge" && !options.host?.mergePullRequest) {
     throw new EverylineError("invalid-options", 'This git host cannot merge. Choose delivery: "pull-request".');
   }
-  return { ...options, ...settings };
+  return { ...options, workers, maxAttempts, stagger, retryDelay, silence, cleanUp };
 }

@@ -1,5 +1,7 @@
 import { EverylineError, messageOf } from "../../errors.ts";
-import { readyCards } from "../board/duty.ts";
+import { checkAdapters } from "../../pipeline/check-adapters.ts";
+import { createContext, ignoringErrors } from "../../pipeline/context.ts";
+import { safeError } from "../../pipeline/outcome.ts";
 import type { Role } from "../board/events.ts";
 import { openBoard } from "../board/open-board.ts";
 import { ruleOf } from "../board/refusal.ts";
@@ -7,13 +9,13 @@ import { type BoardState, cardsIn, IN_FLIGHT } from "../board/state.ts";
 import { type BoardStore, memoryBoard } from "../board/store.ts";
 import { type MorningReport, morningReport } from "../views/morning-report.ts";
 import { keepWatch } from "../watchdog.ts";
+import { asReason, onCard } from "../work/assignment.ts";
 import { cleanUp } from "../work/clean-up.ts";
 import { followPullRequests } from "../work/pull-requests.ts";
-import { asReason, onCard } from "../work/step.ts";
-import { ROUTINES } from "./members.ts";
+import { carryOut, shiftDuty } from "./members.ts";
 import { COORDINATOR, closeShift, OBSERVER, openShift, readCards, workersOf } from "./open-shift.ts";
-import { type CrewEvent, type CrewOptions, type CrewSettings, readCrewOptions } from "./options.ts";
-import { overBudget, type Shift } from "./shift.ts";
+import { type CrewOptions, type CrewSettings, readCrewOptions } from "./options.ts";
+import type { Shift } from "./shift.ts";
 
 /** How often an idle member looks for what other processes have written, in milliseconds. */
 const POLL = 1000;
@@ -26,8 +28,9 @@ export async function runCrew(given: CrewOptions): Promise<MorningReport> {
   const options = readCrewOptions(given);
   const cards = readCards(options);
   // A rehearsal on a copy finds any refusal before the real board has half of the cards.
-  await openShift(openBoard(memoryBoard(await options.board.read()), { clock: options.clock }), options, cards);
-  await Promise.all([options.agent.check?.(), options.reviewer?.check?.()]);
+  const rehearsal = openBoard(memoryBoard(await options.board.read()), { clock: options.clock });
+  await openShift(rehearsal, options, cards);
+  await checkBeforeStarting(options, await rehearsal.read());
 
   const { shift, halt, news } = createShift(options);
   await openShift(shift.board, options, cards);
@@ -56,8 +59,22 @@ export async function runCrew(given: CrewOptions): Promise<MorningReport> {
   return morningReport(await shift.board.read());
 }
 
+/** Refuses a shell, an agent or a git host that the waiting cards could not be worked with. */
+async function checkBeforeStarting(options: CrewSettings, board: BoardState): Promise<void> {
+  const targets = cardsIn(board, "open", ...IN_FLIGHT).flatMap(({ task }) => task.targets);
+  // Every card has a verify command.
+  const context = createContext({ ...options, onEvent: undefined }, targets.length > 0);
+  try {
+    await checkAdapters(context.remotes.host, options, targets);
+  } catch (error) {
+    // An outage may be over by the time that a card needs the host, and each attempt asks again.
+    if (!(error instanceof EverylineError && error.retryable) && !context.signal.aborted)
+      throw await safeError(context, error);
+  }
+}
+
 function createShift(options: CrewSettings) {
-  const emit = (event: CrewEvent) => void (async () => options.onEvent?.(event))().catch(() => {});
+  const emit = ignoringErrors(options.onEvent);
   let written = new AbortController();
   const store: BoardStore = {
     read: (after) => options.board.read(after),
@@ -99,8 +116,10 @@ async function serve(shift: Shift, name: string, role: Role, news: () => AbortSi
       // A signal of its own, since Node warns when many listen to one.
       const woken = AbortSignal.any([news()]);
       await keepWatch(board, name);
-      if (await ROUTINES[role](shift, name, await board.read())) continue;
-      if (isOver(shift, await board.read())) shift.over = true;
+      const state = await board.read();
+      const duty = shiftDuty(shift, state, name);
+      if (duty && "card" in duty) await carryOut(shift, name, duty);
+      else if (duty?.type === "leave" || state.cards.size === 0) shift.over = true;
       else await board.clock.sleep(Math.min(POLL, options.silence / 4), woken);
     } catch (error) {
       // A machine that was suspended wakes up to find every member silent.
@@ -108,13 +127,6 @@ async function serve(shift: Shift, name: string, role: Role, news: () => AbortSi
       await board.record(name, { type: "joined", role });
     }
   }
-}
-
-function isOver(shift: Shift, board: BoardState): boolean {
-  const inFlight = cardsIn(board, ...IN_FLIGHT);
-  return (
-    inFlight.every(({ id }) => shift.stuck.has(id)) && (overBudget(shift, board) || readyCards(board).length === 0)
-  );
 }
 
 /** Cards that depend on a published one can start once a person has merged it. One that cannot be asked about waits. */

@@ -1,7 +1,7 @@
 import { EverylineError } from "../../errors.ts";
 import type { Board } from "../board/open-board.ts";
 import type { BoardState } from "../board/state.ts";
-import type { Seat } from "../work/step.ts";
+import type { Seat } from "../work/assignment.ts";
 import type { CrewSettings } from "./options.ts";
 
 /** What the members of one `runCrew` share. */
@@ -27,15 +27,19 @@ export function overBudget({ options }: Shift, { spent }: BoardState): boolean {
 
 const RETRIES = 3;
 
-/** Outlasts a passing failure of a remote, which would otherwise use up every card's attempts in seconds. */
-export async function patiently<T>({ board, options }: Shift, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+/** Tries again after a temporary failure, such as a git host that is down. It would otherwise use up every card's attempts in seconds. */
+export async function retryTemporary<T>(
+  { board, options }: Shift,
+  signal: AbortSignal,
+  work: () => Promise<T>,
+): Promise<T> {
   for (let retry = 0; ; retry++) {
     try {
       return await work();
     } catch (error) {
       // A host refuses to merge until its own checks have run.
-      const passing = error instanceof EverylineError && (error.retryable || error.code === "merge-refused");
-      if (!passing || retry === RETRIES || signal.aborted) throw error;
+      const temporary = error instanceof EverylineError && (error.retryable || error.code === "merge-refused");
+      if (!temporary || retry === RETRIES || signal.aborted) throw error;
       await board.clock.sleep(options.retryDelay * 2 ** retry, signal);
       signal.throwIfAborted();
     }

@@ -1,17 +1,16 @@
-import type { PlanTarget } from "../../plan/types.ts";
-import type { GitWorkspace } from "../../ports/git-engine.ts";
-import { lineOf, type Run } from "../../run/context.ts";
-import type { Outcomes } from "../../run/outcome.ts";
-import { type Prepared, prepare, prepareReading } from "../../run/prepare.ts";
-import { type Branches, findPullRequest } from "../../run/sight.ts";
-import { readTrailers } from "../../run/trailers.ts";
+import { layOver } from "../../change/lay-over.ts";
+import { type CheckedOut, checkOut, readingOfReferences } from "../../pipeline/check-out.ts";
+import { createJob, type JobStart } from "../../pipeline/job.ts";
+import type { Remotes } from "../../pipeline/remotes.ts";
+import type { Plan, PlanTarget } from "../../plan/types.ts";
+import type { Commit, GitWorkspace } from "../../ports/git-engine.ts";
+import { readTrailers } from "../../records/trailers.ts";
+import { lineOf } from "../../task/line.ts";
 import { isCommitId } from "../../task/names.ts";
 import { type CardFolder, sameLine } from "../board/events.ts";
+import { type Assignment, asReason, newWorkspace, onCard, type Seat } from "./assignment.ts";
 import { EARLIER } from "./earlier-attempts.ts";
-import { jobOn } from "./examine.ts";
-import { asReason, newWorkspace, onCard, type Seat, type Step } from "./step.ts";
-import { fetchWork, layOver } from "./work-branch.ts";
-
+import { fetchWork } from "./work-branch.ts";
 export type CheckoutResult =
   | { status: "checked-out"; folders: readonly CardFolder[] }
   /** A parked card is one that no attempt could finish. After a failure, the card is still claimed. */
@@ -19,29 +18,31 @@ export type CheckoutResult =
 
 /** Gives a claimed card its folders, set up and ready. Asking again gives the same ones. */
 export function checkOutCard(seat: Seat, id: string): Promise<CheckoutResult> {
-  return onCard(seat, id, async (step) => {
-    await mayWrite(step);
-    const current = step.card.workspaces.find(({ name }) => name === step.card.workspace);
+  return onCard(seat, id, async (assignment) => {
+    const { card } = assignment;
+    await checkOwner(assignment);
+    const current = card.workspaces.find(({ name }) => name === card.workspace);
     if (current?.member === seat.name) return { status: "checked-out", folders: current.folders };
-    const result = await checkOut(step);
+    const result = await checkOutAttempt(assignment);
     return "folders" in result ? { status: result.status, folders: result.folders } : result;
   });
 }
 
-export function mayWrite({ check, card }: Step): Promise<void> {
+/** Throws the board's refusal unless this member holds the card. */
+export function checkOwner({ check, card }: Assignment): Promise<void> {
   return check({ type: "checked-out", card: card.id, workspace: "", folders: [] });
 }
 
 /** Each attempt has a workspace of its own, so a member that was taken for dead can spoil nobody's work. */
-export async function checkOut(step: Step) {
-  const { card } = step;
-  const { name, workspace, discard } = await newWorkspace(step);
+export async function checkOutAttempt(assignment: Assignment) {
+  const { card, record } = assignment;
+  const { name, workspace, discard } = await newWorkspace(assignment);
   let recorded = false;
   try {
-    const result = await fill(step, workspace);
-    if (result.status === "parked") await step.record({ type: "parked", card: card.id, reason: result.reason });
+    const result = await checkOutInto(assignment, workspace);
+    if (result.status === "parked") await record({ type: "parked", card: card.id, reason: result.reason });
     if (result.status !== "checked-out") return result;
-    await step.record({ type: "checked-out", card: card.id, workspace: name, folders: result.folders });
+    await record({ type: "checked-out", card: card.id, workspace: name, folders: result.folders });
     recorded = true;
     return { ...result, workspace, name };
   } finally {
@@ -49,69 +50,76 @@ export async function checkOut(step: Step) {
   }
 }
 
-async function fill(step: Step, workspace: GitWorkspace) {
-  const { run, card } = step;
+async function checkOutInto(assignment: Assignment, workspace: GitWorkspace) {
+  const { context, plan, card } = assignment;
   const stop = (status: "parked" | "failed", reason: string) => ({ status, reason: asReason(reason) });
-  const branches = await fetchReferences(run, workspace);
-  const starts = [];
-  for (const target of run.plan.targets) {
-    if (card.work.some((work) => work.merged && sameLine(work, target))) continue;
-    const start = await startOf(step, workspace, target);
+  const isMerged = (target: PlanTarget) => card.work.some((work) => work.merged && sameLine(work, target));
+  const branches = await fetchReferences(context.remotes, plan, workspace);
+  const starts: JobStart[] = [];
+  for (const target of plan.targets.filter((target) => !isMerged(target))) {
+    const start = await startOf(assignment, workspace, target);
     if ("taken" in start) return stop("parked", `${start.taken} Add the card again under another id.`);
     starts.push(start);
-    branches.set(target.repository, new Map(branches.get(target.repository)).set(target.branch, start.job.start));
+    branches.set(target.repository, new Map(branches.get(target.repository)).set(target.branch, start.start));
   }
-
-  const outcomes: Outcomes = new Map();
-  const jobs = starts.map(({ job, from, tip }) => {
-    const shown = new Map(branches.get(job.target.repository));
-    return { ...job, ...from, branches: tip ? shown.set(EARLIER, tip) : shown };
+  const jobs = starts.map((start) => {
+    const shown = new Map(branches.get(start.target.repository));
+    if (start.expected) shown.set(EARLIER, start.expected);
+    return createJob(context, workspace, { ...start, branches: shown });
   });
-  const ready = await prepare(run, jobs, outcomes);
-  for (const outcome of outcomes.values())
-    if (outcome.status === "failed") return stop("failed", outcome.error.message);
-  const absent = await prepareReading(run, workspace, { positions: [], branches });
 
-  const prepared = starts.map(({ job }, i): Prepared => ({ ...(ready[i] as Prepared), job }));
-  const folders = starts.map(({ job, from, tip }, i): CardFolder => {
-    const { folder, baseline } = prepared[i] as Prepared;
-    const place = { directory: job.target.directory, path: folder.path };
-    return { ...lineOf(job.target), ...place, base: job.start, tip, carried: from !== undefined, baseline };
-  });
-  const finished = run.plan.targets.filter((target) => !folders.some((folder) => sameLine(folder, target)));
-  absent.push(...finished.map(({ directory }) => directory));
-  return { status: "checked-out" as const, folders, prepared, absent };
+  const reading = readingOfReferences(plan.references, branches);
+  const { active, ended } = await checkOut(
+    context,
+    workspace,
+    { active: await Promise.all(jobs), ended: new Map() },
+    reading,
+  );
+  for (const outcome of ended.values()) if (outcome.status === "failed") return stop("failed", outcome.error.message);
+  const absent = plan.targets.filter(isMerged).map(({ directory }) => directory);
+  return { status: "checked-out" as const, folders: active.map(folderOf), checkedOut: active, absent };
+}
+
+function folderOf({ job: { target, start, expected, carried }, folder, baseline }: CheckedOut): CardFolder {
+  const place = { directory: target.directory, path: folder.path };
+  return { ...lineOf(target), ...place, base: start, tip: expected, carried: carried !== undefined, baseline };
 }
 
 /** The line as it is now, with an earlier attempt's changes laid over it where they still fit. */
-async function startOf({ run, card }: Step, workspace: GitWorkspace, target: PlanTarget) {
-  const pullRequest = await findPullRequest(run, target);
+async function startOf(
+  { context: { remotes, style }, plan: { task }, card }: Assignment,
+  workspace: GitWorkspace,
+  target: PlanTarget,
+): Promise<JobStart | { taken: string }> {
+  const pullRequest = await remotes.findPullRequest(target);
   if (pullRequest && pullRequest.state !== "open") return { taken: `${pullRequest.url} is ${pullRequest.state}.` };
   const store = workspace.store(target.repository);
   const known = card.work.find((work) => sameLine(work, target));
-  const { line, work } = await fetchWork(run, store, target, known);
-  const job = await jobOn(run, workspace, target, line);
-  if (!work) return { job };
+  const { line, work } = await fetchWork(remotes, store, target, known);
+  const start = { task, target, start: line, expected: work?.commit };
+  if (!work) return start;
 
-  if (
-    !known &&
-    !(await store.log(work.commit, line)).some((commit) => readTrailers(card.id, target.branch, commit).length > 0)
-  ) {
+  const isOurs = (commit: Commit) => readTrailers(card.id, target.branch, commit).length > 0;
+  if (!known && !(await store.log(work.commit, line)).some(isOurs)) {
     return { taken: `${target.workBranch} exists in ${target.repository}, and is not this card's.` };
   }
   const laid = await layOver(store, work, line);
-  if ("both" in laid) return { job, tip: work.commit };
-  const { author } = run.options;
-  const start = await store.writeCommit({ tree: laid.tree, parents: [line], message: "The earlier attempt\n", author });
-  return { job, tip: work.commit, from: { start, startTree: laid.tree } };
+  if ("both" in laid) return start;
+  const { tree } = laid;
+  const commit = await store.writeCommit({
+    tree,
+    parents: [line],
+    message: "The earlier attempt\n",
+    author: style.author,
+  });
+  return { ...start, carried: { commit, tree } };
 }
 
-async function fetchReferences(run: Run, workspace: GitWorkspace): Promise<Branches> {
-  const branches: Branches = new Map();
-  for (const reference of run.plan.references) {
-    const { repository, ref } = reference;
+async function fetchReferences(remotes: Remotes, { references }: Plan, workspace: GitWorkspace) {
+  const branches = new Map<string, Map<string, string>>();
+  for (const { repository, ref } of references) {
     const request = isCommitId(ref) ? { branches: [], commits: [ref] } : { branches: [ref] };
-    const tips = await workspace.store(repository).fetch(await run.remote(repository), request);
+    const tips = await remotes.fetch(workspace.store(repository), repository, request);
     branches.set(repository, new Map([...(branches.get(repository) ?? []), ...tips]));
   }
   return branches;

@@ -1,13 +1,13 @@
 import { capture } from "../../change/capture.ts";
 import { messageOf } from "../../errors.ts";
+import { applySweep, type SweepStep } from "../../maintenance/sweep.ts";
+import { safeError } from "../../pipeline/outcome.ts";
+import { connect, listAllBranches } from "../../pipeline/remotes.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
-import { connect, safeError } from "../../run/connection.ts";
-import { listAll } from "../../run/sight.ts";
-import { applySweep, type SweepStep } from "../../run/sweep.ts";
 import { sameLine } from "../board/events.ts";
 import { refusalError, refuse } from "../board/refusal.ts";
 import { type Card, type CardWork, type CardWorkspace, cardOf, IN_FLIGHT } from "../board/state.ts";
-import type { Seat } from "./step.ts";
+import type { Seat } from "./assignment.ts";
 
 export interface CleanupItem {
   card: string;
@@ -83,10 +83,11 @@ async function unmergedWork(workspace: GitWorkspace, { folders, handedIn }: Card
 }
 
 async function removeBranches(seat: Cleaner, cards: readonly Card[], dryRun: boolean): Promise<CleanupItem[]> {
-  const connection = connect(seat);
+  const { host, git, signal } = seat;
+  const remotes = connect({ host, git, signal });
   const all = cards.flatMap((card) => card.work.map((work) => ({ ...work, card })));
-  const tips = await listAll(connection, all).catch(async (error) =>
-    Promise.reject(await safeError(connection, error)),
+  const tips = await listAllBranches(remotes, all).catch(async (error) =>
+    Promise.reject(await safeError(remotes, error)),
   );
   const present = all.filter(({ repository, workBranch }) => tips.get(repository)?.has(workBranch));
   const stepFor = ({ card, repository, workBranch, commit }: CardWork & { card: Card }): SweepStep => {
@@ -96,7 +97,7 @@ async function removeBranches(seat: Cleaner, cards: readonly Card[], dryRun: boo
     return { repository, workBranch, action: "delete", tip: commit };
   };
   const steps = present.map(stepFor);
-  const results = dryRun ? steps : await applySweep(steps, seat);
+  const results = dryRun ? steps : await applySweep(steps, { host, git, signal });
   return present.map(({ card, workBranch }, i) => {
     const result = results[i];
     return {

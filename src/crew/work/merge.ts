@@ -1,13 +1,13 @@
 import { EverylineError } from "../../errors.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
-import { lineOf } from "../../run/context.ts";
+import { lineOf } from "../../task/line.ts";
 import { mayDeliver } from "../board/card-rules.ts";
 import { refusalError } from "../board/refusal.ts";
 import type { CardWork } from "../board/state.ts";
-import { followPullRequests, openPullRequests } from "./pull-requests.ts";
-import { type Setback, stage } from "./stage.ts";
-import { inScratch, onCard, type Seat, type Step } from "./step.ts";
+import { type Assignment, inScratch, onCard, type Seat } from "./assignment.ts";
+import { bringUpToDate, type Setback } from "./bring-up-to-date.ts";
+import { followPullRequests, openCardPullRequests } from "./pull-requests.ts";
 
 export type MergeResult = { status: "merged" | "published" } | { status: "parked"; reason: string } | Setback;
 
@@ -18,47 +18,51 @@ const MAX_ROUNDS = 5;
 export async function mergeCard(seat: Seat, id: string): Promise<MergeResult> {
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const result = await onCard(seat, id, deliver);
-    if (result !== "outrun") return result;
+    if (result !== "lostRace") return result;
   }
   throw new EverylineError("merge-refused", `The base of ${id} keeps moving. Try again.`, { retryable: true });
 }
 
-async function deliver(step: Step): Promise<MergeResult | "outrun"> {
-  const { seat, card } = step;
+async function deliver(assignment: Assignment): Promise<MergeResult | "lostRace"> {
+  const { seat, card } = assignment;
   const board = await seat.board.read();
   const refusal = mayDeliver(board, card, seat.name);
   if (refusal) throw refusalError(refusal);
   const merging = board.settings?.delivery === "merge";
-  const pending = await followPullRequests(step);
+  const pending = await followPullRequests(assignment);
   if ("reason" in pending) return { status: "parked", ...pending };
 
-  return inScratch(step, async (workspace) => {
-    const works = await stage(step, workspace, pending, merging);
+  return inScratch(assignment, async (workspace) => {
+    const works = await bringUpToDate(assignment, workspace, pending, merging);
     if ("status" in works) return works;
-    const pullRequests = await openPullRequests(step, workspace, works);
+    const pullRequests = await openCardPullRequests(assignment, workspace, works);
     for (const [i, work] of works.entries()) {
       const pullRequest = pullRequests[i] as PullRequest;
       const delivered = { card: card.id, ...lineOf(work), commit: work.commit, url: pullRequest.url };
       if (!merging) {
-        await step.record({ type: "published", ...delivered });
+        await assignment.record({ type: "published", ...delivered });
         continue;
       }
-      await step.check({ type: "merged", ...delivered });
-      if (!(await land(step, work, pullRequest))) return "outrun";
+      await assignment.check({ type: "merged", ...delivered });
+      if (!(await land(assignment, work, pullRequest))) return "lostRace";
       // The merge has happened, and is recorded even if it cannot be looked at.
-      const warning = await surprise(step, workspace, work).catch(() => undefined);
-      await step.record({ type: "merged", ...delivered, warning });
+      const warning = await warnIfUnchecked(assignment, workspace, work).catch(() => undefined);
+      await assignment.record({ type: "merged", ...delivered, warning });
     }
     return { status: merging || works.length === 0 ? "merged" : "published" };
   });
 }
 
 /** False where the line or the work branch has moved since the checks. */
-async function land({ run, seat }: Step, work: CardWork, pullRequest: PullRequest): Promise<boolean> {
-  const { host, git, signal } = run;
+async function land(
+  { context: { remotes }, seat }: Assignment,
+  work: CardWork,
+  pullRequest: PullRequest,
+): Promise<boolean> {
+  const { host, signal } = remotes;
   if (!host.mergePullRequest) throw new EverylineError("invalid-options", "This git host cannot merge pull requests.");
   const unmoved = async () => {
-    const tips = await git.listBranches(await run.remote(work.repository), run);
+    const tips = await remotes.listBranches(work.repository);
     return tips.get(work.branch) === work.base && tips.get(work.workBranch) === work.commit;
   };
   // A work branch may hold commits that were rejected, even for a secret. A squash keeps them out of the line's history.
@@ -75,9 +79,13 @@ async function land({ run, seat }: Step, work: CardWork, pullRequest: PullReques
 }
 
 /** On a host that cannot pin the base, a push can still slip in between our last look and its merge. */
-async function surprise({ run }: Step, workspace: GitWorkspace, work: CardWork): Promise<string | undefined> {
+async function warnIfUnchecked(
+  { context: { remotes } }: Assignment,
+  workspace: GitWorkspace,
+  work: CardWork,
+): Promise<string | undefined> {
   const store = workspace.store(work.repository);
-  const tips = await store.fetch(await run.remote(work.repository), { branches: [work.branch] });
+  const tips = await remotes.fetch(store, work.repository, { branches: [work.branch] });
   // If nothing did, the first commit after the base holds the tree that passed.
   let commit = await store.readCommit(tips.get(work.branch) as string);
   while (commit.tree !== work.tree && commit.parents[0] && commit.parents[0] !== work.base) {

@@ -1,40 +1,41 @@
-import { EverylineError } from "../../errors.ts";
+import type { Committed } from "../../pipeline/commit.ts";
+import { createJob } from "../../pipeline/job.ts";
+import type { Outcome } from "../../pipeline/outcome.ts";
+import { openPullRequests } from "../../pipeline/pull-request.ts";
+import { refreshPullRequests } from "../../pipeline/refresh-pull-requests.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
-import { lineOf } from "../../run/context.ts";
-import { createJob } from "../../run/job.ts";
-import type { Outcomes } from "../../run/outcome.ts";
-import { publish, type Release } from "../../run/publish.ts";
-import { refresh } from "../../run/refresh.ts";
-import { findPullRequest } from "../../run/sight.ts";
-import { marksAsked } from "../../run/trailers.ts";
+import { marksAsked } from "../../records/trailers.ts";
+import { lineOf } from "../../task/line.ts";
 import { type CardWork, pendingWork } from "../board/state.ts";
-import { asReason, type Step, targetOf } from "./step.ts";
+import { type Assignment, asReason, cardError, targetOf } from "./assignment.ts";
 
 /** Opens or updates a pull request for each pushed commit, with the evidence that the board holds for it. */
-export async function openPullRequests(step: Step, workspace: GitWorkspace, works: readonly CardWork[]) {
-  const { run, card } = step;
-  const outcomes: Outcomes = new Map();
-  for (const line of card.unchanged) {
-    outcomes.set(targetOf(run, line).directory, { status: "unchanged", reason: line.reason, proven: false });
+export async function openCardPullRequests(
+  { context, plan, card }: Assignment,
+  workspace: GitWorkspace,
+  works: readonly CardWork[],
+): Promise<PullRequest[]> {
+  const { task } = plan;
+  const ended = new Map<string, Outcome>();
+  for (const { reason, ...line } of card.unchanged) {
+    ended.set(targetOf(plan, line).directory, { status: "unchanged", reason, proven: false });
   }
-  const releases: Release[] = [];
-  for (const { commit, base, tree, summary = "", gates = [], ...line } of works) {
-    const target = targetOf(run, line);
-    const pullRequest = await findPullRequest(run, target);
-    const standing = { action: "revise" as const, tip: commit, mergeBase: base, done: [], pullRequest };
-    const job = await createJob(run, workspace, { target, standing });
-    const pushed = { ...marksAsked(job.task, target), reviewedTree: tree };
-    releases.push({ job, tree, account: summary, results: gates, pushed });
+  const active: Committed[] = [];
+  for (const { commit, base, tree, summary: account = "", gates = [], ...line } of works) {
+    const target = targetOf(plan, line);
+    const revises = { done: [], pullRequest: await context.remotes.findPullRequest(target) };
+    const job = await createJob(context, workspace, { task, target, start: commit, base, revises });
+    const trailers = { ...marksAsked(task, target), reviewedTree: tree };
+    active.push({ job, tree, commit, trailers, account, gates, pushedEarlier: true });
   }
-  await publish(run, releases, outcomes);
-  if (run.plan.targets.length > 1) await refresh(run, outcomes);
+  const opened = await openPullRequests(context, plan, { active, ended });
+  const outcomes = plan.targets.length > 1 ? await refreshPullRequests(context.remotes, plan, opened) : opened;
 
-  return releases.map(({ job }): PullRequest => {
-    const outcome = outcomes.get(job.target.directory);
-    if (outcome?.status === "opened") return outcome.pullRequest;
-    const error = outcome?.status === "failed" ? outcome.error : undefined;
-    throw new EverylineError("host-failed", error?.message ?? "No pull request was opened.", error);
+  return active.map(({ job }) => {
+    const outcome = outcomes.get(job.target.directory) as Outcome & { status: "opened" | "failed" };
+    if (outcome.status === "failed") throw cardError(outcome.error);
+    return outcome.pullRequest;
   });
 }
 
@@ -42,11 +43,16 @@ export async function openPullRequests(step: Step, workspace: GitWorkspace, work
  * Records what has become of the card's pull requests without the board hearing of it: a person's decision, or a merge
  * that a crash cut off from its record. Gives the work that is still to land, or why the card is now parked.
  */
-export async function followPullRequests({ run, card, record }: Step): Promise<CardWork[] | { reason: string }> {
+export async function followPullRequests({
+  context,
+  plan,
+  card,
+  record,
+}: Assignment): Promise<CardWork[] | { reason: string }> {
   const left: CardWork[] = [];
   let reason: string | undefined;
   for (const work of pendingWork(card)) {
-    const found = await findPullRequest(run, targetOf(run, work));
+    const found = await context.remotes.findPullRequest(targetOf(plan, work));
     if (!found || found.state === "open") left.push(work);
     else if (found.state === "closed") reason = `${found.url} was closed without a merge.`;
     else if (card.state !== "published" && found.headCommit !== work.commit) {

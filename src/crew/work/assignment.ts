@@ -1,0 +1,92 @@
+import { EverylineError } from "../../errors.ts";
+import { type Context, createContext, hasCommands, type PipelineOptions } from "../../pipeline/context.ts";
+import { safeError } from "../../pipeline/outcome.ts";
+import { workspaceName } from "../../pipeline/workspace.ts";
+import { planRun } from "../../plan/plan-run.ts";
+import type { Plan, PlanTarget } from "../../plan/types.ts";
+import type { GitWorkspace } from "../../ports/git-engine.ts";
+import type { TargetError } from "../../records/report.ts";
+import { nameOf } from "../../task/line.ts";
+import type { Line } from "../../task/types.ts";
+import { head } from "../../text/plain.ts";
+import { type Action, sameLine } from "../board/events.ts";
+import { LIMITS } from "../board/limits.ts";
+import type { Board } from "../board/open-board.ts";
+import { ruleOf } from "../board/refusal.ts";
+import { type Card, cardOf } from "../board/state.ts";
+import { whileWatching } from "../watchdog.ts";
+/** A member of the crew, with the adapters that its work needs. */
+export interface Seat extends PipelineOptions {
+  board: Board;
+  name: string;
+  /** The host application's own text for the agent's instructions. */
+  instructions?: string;
+}
+
+/** One member's work on one card. */
+export interface Assignment {
+  seat: Seat;
+  /** As it was when the work began. */
+  card: Card;
+  /** The card's task, planned with the board's settings. */
+  plan: Plan;
+  context: Context;
+  record(action: Action): Promise<unknown>;
+  /** Asked before each effect on a remote, so that a member who has lost the card does not touch its branch. */
+  check(action: Action): Promise<void>;
+}
+
+/** Runs `work` while keeping watch. Whatever it throws comes out free of credentials. */
+export function onCard<T>(seat: Seat, id: string, work: (assignment: Assignment) => Promise<T>): Promise<T> {
+  const { board, name, instructions } = seat;
+  const watched = async (signal: AbortSignal) => {
+    const state = await board.read();
+    const card = cardOf(state, id);
+    const repositories = (state.settings?.repositories ?? []).map((settings) => ({
+      ...settings,
+      requireProof: settings.requireProof || card.waiver === undefined,
+    }));
+    const plan = planRun(card.task, repositories, { instructions });
+    const context = createContext({ ...seat, signal }, hasCommands(plan));
+    const record = (action: Action) => board.record(name, action);
+    try {
+      return await work({ seat, card, plan, context, record, check: (action) => board.check(name, action) });
+    } catch (error) {
+      throw ruleOf(error) ? error : await safeError(context, error);
+    }
+  };
+  return whileWatching(board, name, watched, seat.signal);
+}
+
+/** A workspace that nothing else shares. What `discard` does not get to remove is left to cleanup. */
+export async function newWorkspace({ seat, context: { signal }, card, record }: Assignment) {
+  const name = workspaceName(card.id);
+  await record({ type: "reserved", card: card.id, workspace: name });
+  const workspace = await seat.git.open(name, { signal });
+  const cleaned = () => record({ type: "cleaned", card: card.id, workspace: name });
+  return { name, workspace, discard: () => Promise.allSettled([workspace.close().then(cleaned)]) };
+}
+
+/** Lends a workspace that holds nothing of the worker's: all that is judged there comes from the remote. */
+export async function inScratch<T>(assignment: Assignment, work: (workspace: GitWorkspace) => Promise<T>): Promise<T> {
+  const { workspace, discard } = await newWorkspace(assignment);
+  return work(workspace).finally(discard);
+}
+
+export function targetOf(plan: Plan, line: Line): PlanTarget {
+  const target = plan.targets.find((target) => sameLine(target, line));
+  if (target) return target;
+  throw new EverylineError("invalid-settings", `The settings no longer give ${nameOf(line)}.`);
+}
+
+/** A card moves whole or not at all, so the failure of one of its targets is thrown. */
+export function cardError({ code, message, retryable }: TargetError): EverylineError {
+  if (code === "push-rejected")
+    return new EverylineError(retryable ? "git-failed" : "permission-denied", message, { retryable });
+  return new EverylineError(code === "secret-found" ? "secret-found" : "host-failed", message, { retryable });
+}
+
+/** Text from a command, a remote or an agent, cut to what the board takes. */
+export function asReason(text: string): string {
+  return head(text.trim(), LIMITS.text) || "No reason was given.";
+}

@@ -1,0 +1,94 @@
+import { layOver } from "../../change/lay-over.ts";
+import { type Committed, commitChange } from "../../pipeline/commit.ts";
+import { createJob } from "../../pipeline/job.ts";
+import { pushChange } from "../../pipeline/push.ts";
+import type { GitWorkspace } from "../../ports/git-engine.ts";
+import type { Action, CheckedWork, Work } from "../board/events.ts";
+import { proofProblem } from "../board/evidence.ts";
+import type { CardWork } from "../board/state.ts";
+import { type Assignment, asReason, cardError, targetOf } from "./assignment.ts";
+import { judgeWork, proofIn, withReview } from "./judge-work.ts";
+import { fetchWork, parentsOf, workOf } from "./work-branch.ts";
+/** A `moved` card is handed in again, for a new verdict. A `returned` one is open again, with its branch kept. */
+export interface Setback {
+  status: "moved" | "returned";
+  reason: string;
+}
+
+/**
+ * Gives the commits to deliver. For a merge, each is brought up to its line and checked there, since two cards can pass
+ * alone and fail together. No branch is touched until every target has passed.
+ */
+export async function bringUpToDate(
+  assignment: Assignment,
+  workspace: GitWorkspace,
+  pending: readonly CardWork[],
+  merging: boolean,
+): Promise<CardWork[] | Setback> {
+  const { context, plan, card, check, record } = assignment;
+  const updates = new Map<CardWork, Update>();
+  for (const verified of pending) {
+    const target = targetOf(plan, verified);
+    const { line, work, onLine } = await fetchWork(
+      context.remotes,
+      workspace.store(target.repository),
+      target,
+      verified,
+    );
+    if (!work) return giveBack(assignment, `${target.workBranch} is gone from the remote.`);
+    if (work.commit !== verified.commit) return sendToVerifier(assignment, work);
+    if (!merging || (onLine && verified.base === line)) continue;
+    const update = await commitOnLine(assignment, workspace, verified, line);
+    if (typeof update === "string") return giveBack(assignment, update);
+    updates.set(verified, update);
+  }
+
+  for (const [verified, { committed, work }] of updates) {
+    const action: Action = { type: "staged", card: card.id, from: verified.commit, work };
+    await check(action);
+    const pushed = await pushChange(context, plan, committed);
+    if ("error" in pushed) throw cardError(pushed.error);
+    await record(action);
+  }
+  return pending.map((verified) => ({ ...verified, ...updates.get(verified)?.work }));
+}
+
+/** A new commit, and what the board will record of it. */
+interface Update {
+  committed: Committed;
+  work: CheckedWork;
+}
+
+/** The work as a commit on the line as it is now, or why it cannot be one. */
+async function commitOnLine(
+  { context, plan, card }: Assignment,
+  workspace: GitWorkspace,
+  verified: CardWork,
+  line: string,
+): Promise<Update | string> {
+  const { branch, summary: account = "", gates: earlier = [] } = verified;
+  const start = { task: plan.task, target: targetOf(plan, verified), start: line, expected: verified.commit };
+  const job = await createJob(context, workspace, start);
+  const laid = await layOver(job.store, verified, line);
+  if ("both" in laid) return `${branch} has changed the same files since: ${laid.both.join(", ")}.`;
+
+  // If the line has not moved, the tree is the one that was verified.
+  const found = verified.base === line && verified.proof ? undefined : await judgeWork(context, job, laid.tree);
+  context.signal.throwIfAborted();
+  const gates = found ? withReview(found.gates, earlier) : earlier;
+  const committed = await commitChange(context, { job, tree: laid.tree, account, gates }, parentsOf(job));
+  const work = { ...workOf(committed), proof: (!found && verified.proof) || proofIn(gates), gates };
+  const problem = found?.failure ?? proofProblem(card, work);
+  return problem ? `It passed alone, but fails on ${branch} as it is now. ${problem}` : { committed, work };
+}
+
+async function giveBack({ record, card }: Assignment, why: string): Promise<Setback> {
+  const reason = asReason(why);
+  await record({ type: "returned", card: card.id, reason });
+  return { status: "returned", reason };
+}
+
+async function sendToVerifier({ record, card }: Assignment, work: Work): Promise<Setback> {
+  await record({ type: "moved", card: card.id, work });
+  return { status: "moved", reason: `${work.workBranch} has moved since its verdict, so it must be verified again.` };
+}

@@ -1,0 +1,48 @@
+import pMap from "p-map";
+import type { GateResult } from "../gates/gate.ts";
+import type { TargetCode } from "../records/report.ts";
+import type { Job } from "./job.ts";
+import { crashed, type ErrorContext, type Outcome, type Outcomes } from "./outcome.ts";
+
+/** How many targets do work that runs no commands, such as checking out and pushing, at once. */
+export const IO_CONCURRENCY = 5;
+
+/** The targets between two steps: those that go on, and the outcomes of those that have ended. */
+export interface Batch<T> {
+  active: readonly T[];
+  ended: Outcomes;
+}
+
+/** What a batch carries for a target. If the target then ends, its gates and its folder go into the outcome. */
+interface Item {
+  job: Job;
+  gates?: GateResult[];
+  keptAt?: string;
+}
+
+/**
+ * Takes each active target through one step. The step gives the target's next value, or an outcome that ends it. If it
+ * throws, that target fails with `code` and the others go on.
+ */
+export async function advance<From extends Item, To extends Item>(
+  context: ErrorContext,
+  { active, ended }: Batch<From>,
+  step: (item: From) => Promise<To | Outcome>,
+  { code, concurrency = IO_CONCURRENCY }: { code: TargetCode; concurrency?: number },
+): Promise<Batch<To>> {
+  const guarded = async (item: From): Promise<Batch<To>> => {
+    const result = await step(item).catch((error) => crashed(context, code, error));
+    if (!("status" in result)) return { active: [result], ended: new Map() };
+    const { job, gates, keptAt } = item;
+    const outcome = { gates, ...(result.status === "failed" && keptAt && { keptAt }), ...result };
+    return { active: [], ended: new Map([[job.target.directory, outcome]]) };
+  };
+  return joinBatches({ active: [], ended }, ...(await pMap(active, guarded, { concurrency })));
+}
+
+export function joinBatches<T>(...batches: Batch<T>[]): Batch<T> {
+  return {
+    active: batches.flatMap(({ active }) => active),
+    ended: new Map(batches.flatMap(({ ended }) => [...ended])),
+  };
+}

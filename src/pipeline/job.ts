@@ -1,0 +1,64 @@
+import { createCheckRunner } from "../checks/check-runner.ts";
+import type { GateResult } from "../gates/gate.ts";
+import type { GateSubject } from "../gates/gate-input.ts";
+import type { Plan, PlanTarget } from "../plan/types.ts";
+import type { GitWorkspace } from "../ports/git-engine.ts";
+import type { PullRequest } from "../ports/git-host.ts";
+import type { Context } from "./context.ts";
+/** Where one target's work starts. */
+export interface JobStart {
+  task: Plan["task"];
+  target: PlanTarget;
+  /** The commit that the work goes on top of. */
+  start: string;
+  /** The line's commit that the whole change is measured against. The default is `start`. */
+  base?: string;
+  /** The work branch's tip, where it exists. A push is refused if it has moved. */
+  expected?: string;
+  /** Set where `start` already holds work of this task: the marks of what it carried out, and its pull request. */
+  revises?: { done: string[]; pullRequest?: PullRequest };
+  /** Unpublished work on top of `start`, which the agent's folder begins with. */
+  carried?: { commit: string; tree: string };
+  /** The other branches that git shows in this target's checkouts. */
+  branches?: ReadonlyMap<string, string>;
+}
+
+/** One target's part in one attempt: where it starts, and the means to read and check its trees. */
+export interface Job extends JobStart, GateSubject {}
+
+export async function createJob(
+  { runCommand }: Pick<Context, "runCommand">,
+  workspace: GitWorkspace,
+  from: JobStart,
+): Promise<Job> {
+  const { target, start, base = start } = from;
+  const store = workspace.store(target.repository);
+  const { tree: startTree } = await store.readCommit(start);
+  const baseTree = base === start ? startTree : (await store.readCommit(base)).tree;
+  const branches = new Map([...(from.branches ?? [])].filter(([name]) => name !== target.workBranch));
+  const runner = createCheckRunner({
+    store,
+    branches,
+    directory: target.directory,
+    setup: target.checks.setup,
+    parent: start,
+    run: (command, cwd) => runCommand(command, cwd, target),
+  });
+  return { ...from, branches, store, startTree, baseTree, runner };
+}
+
+/** A revision is never untouched: its branch already differs from the line. */
+export function isUntouched(job: Job, tree: string): boolean {
+  return !job.revises && tree === job.baseTree;
+}
+
+/** A tree that has passed its gates. */
+export interface Change {
+  job: Job;
+  tree: string;
+  /** What the agent says it did. */
+  account: string;
+  gates: GateResult[];
+  /** The agent's folder, which is kept if a later step fails. */
+  keptAt?: string;
+}

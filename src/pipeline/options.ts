@@ -1,0 +1,50 @@
+import type { Gate, GateResult } from "../gates/gate.ts";
+import type { AgentActivity, AgentDriver, TurnRequest } from "../ports/agent-driver.ts";
+import type { Author, GitEngine } from "../ports/git-engine.ts";
+import type { GitHost } from "../ports/git-host.ts";
+import type { Shell } from "../ports/shell.ts";
+import type { TargetReport } from "../records/report.ts";
+import type { ShapeContext } from "../records/style.ts";
+import type { Line } from "../task/types.ts";
+
+export interface ConnectionOptions {
+  host: GitHost;
+  git: GitEngine;
+  signal?: AbortSignal;
+}
+
+export interface RunOptions extends ConnectionOptions {
+  agent: AgentDriver;
+  /** Without one, a plan that has commands is refused. */
+  shell?: Shell;
+  /** Reviews in a session of its own. By default the agent reviews its own work. */
+  reviewer?: AgentDriver;
+  /** The host's own gates. They run after the commands and before the review. */
+  gates?: readonly Gate[];
+  /** How often failures go back to the agent. The default is 2. */
+  repairRounds?: number;
+  /** How many targets may run commands at once. The default is 1, since lines often share an installed environment. */
+  concurrency?: number;
+  /** In milliseconds. The defaults are an hour for an agent's turn or a host's gate, and 30 minutes for a command. */
+  timeouts?: { turn?: number; command?: number };
+  author?: Author;
+  /** Adds the author's `Signed-off-by` to each commit. */
+  signOff?: boolean;
+  /** Reshapes the default text. What it returns is published as it is, after the scan for secrets. */
+  shape?: Partial<Record<"title" | "body" | "commitMessage", (text: string, about: ShapeContext) => string>>;
+  /** An error that it throws is ignored. */
+  onEvent?(event: RunEvent): void;
+}
+
+export type RunEvent =
+  | { type: "fetching"; repository: string }
+  | ({ type: "line-created"; from: string } & Line)
+  | ({ type: "checked-out"; path: string } & Line)
+  | ({ type: "command-started"; command: string } & Line)
+  /** The result of `reproduce` before the agent starts. `affected` is missing where the check could not tell. */
+  | ({ type: "reproduced"; affected?: boolean } & Line)
+  | { type: "turn-started"; kind: TurnRequest["kind"]; targets: Line[] }
+  | { type: "agent-activity"; activity: AgentActivity }
+  | ({ type: "gate-finished"; result: GateResult } & Line)
+  | ({ type: "pushed"; commit: string } & Line)
+  | ({ type: "target-finished"; report: TargetReport } & Line);

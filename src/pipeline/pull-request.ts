@@ -1,0 +1,95 @@
+import { isProven } from "../gates/proof.ts";
+import type { Plan } from "../plan/types.ts";
+import type { PullRequest } from "../ports/git-host.ts";
+import { compose, type PullRequestText } from "../pull-request/compose.ts";
+import { limitsOf } from "../pull-request/fit.ts";
+import { readBody } from "../records/body.ts";
+import { keyOf, marksDone } from "../records/trailers.ts";
+import { markOf } from "../text/digest.ts";
+import { advance, type Batch } from "./batch.ts";
+import { type Committed, redactedTask } from "./commit.ts";
+import type { Context } from "./context.ts";
+import { lostRace, type Outcome, type Outcomes } from "./outcome.ts";
+import type { Remotes } from "./remotes.ts";
+
+type PullRequestContext = Pick<Context, "remotes" | "secrets" | "signal" | "style">;
+
+/** Opens or updates a pull request for each pushed commit. With that, every target has its outcome. */
+export async function openPullRequests(
+  context: PullRequestContext,
+  plan: Plan,
+  { active, ended }: Batch<Committed>,
+): Promise<Outcomes> {
+  let outcomes = ended;
+  // One at a time, so that their numbers follow the plan and each can link to those before it.
+  for (const { directory } of plan.targets) {
+    const one = { active: active.filter(({ job }) => job.target.directory === directory), ended: outcomes };
+    const open = (committed: Committed) => openPullRequest(context, plan, committed, one.ended);
+    outcomes = (await advance(context, one, open, { code: "host-failed" })).ended;
+  }
+  return outcomes;
+}
+
+async function openPullRequest(context: PullRequestContext, plan: Plan, committed: Committed, others: Outcomes) {
+  const { remotes, secrets } = context;
+  const { job, tree, commit, gates, pushedEarlier } = committed;
+  const { target } = job;
+  const existing = await remotes.findPullRequest(target);
+  if (existing && (existing.state !== "open" || hasNewerEvidence(existing, committed))) return lostRace(target);
+
+  const text = await writeText(context, plan, committed, { others, existing });
+  const pullRequest = existing
+    ? await remotes.host.updatePullRequest(existing, text)
+    : await create(remotes, committed, text);
+
+  const warnings = await Promise.all((existing ? [] : (pullRequest.warnings ?? [])).map(secrets.mask));
+  if (!pushedEarlier && job.revises && tree === job.startTree) {
+    warnings.push("The agent changed no files in this revision.");
+  }
+  const opened = { commit, pullRequest: { ...pullRequest, headCommit: commit }, proven: isProven(gates), warnings };
+  return { status: "opened", ...opened } satisfies Outcome;
+}
+
+/** Another attempt may have rewritten the body since this one looked, and then perhaps for a later commit. */
+function hasNewerEvidence(existing: PullRequest, { job, commit, pushedEarlier }: Committed): boolean {
+  const describedCommit = (pullRequest?: PullRequest) => pullRequest && readBody(pullRequest.body)?.record.commit;
+  const harmless = [undefined, describedCommit(job.revises?.pullRequest), pushedEarlier ? undefined : commit];
+  return !harmless.includes(describedCommit(existing));
+}
+
+async function create(remotes: Remotes, { job: { target }, commit }: Committed, text: PullRequestText) {
+  const { repository, workBranch: head, branch: base } = target;
+  const draft = { ...target.pullRequest, repository, head, base, headCommit: commit, ...text };
+  return remotes.host.openPullRequest(draft).catch(async (error) => {
+    // A create can fail after it took effect, or because a simultaneous attempt got there first.
+    const found = await remotes.findPullRequest(target).catch(() => undefined);
+    if (found?.state === "open") return found;
+    throw error;
+  });
+}
+
+/** The title and body for a commit. `others` are the outcomes of the task's other lines so far. */
+export async function writeText(
+  { remotes, secrets, style }: PullRequestContext,
+  plan: Plan,
+  { job, tree, commit, account, gates, trailers }: Committed,
+  { others = new Map(), existing }: { others?: Outcomes; existing?: PullRequest } = {},
+): Promise<PullRequestText> {
+  const { task, target, store, baseTree, revises } = job;
+  const story = {
+    task: redactedTask(task, secrets),
+    target,
+    setup: await secrets.mask(target.checks.setup ?? ""),
+    commit,
+    account,
+    results: gates,
+    changes: await store.compare(baseTree, tree),
+  };
+  const progress = {
+    ...(trailers.spec === markOf(task.spec) && { work: keyOf(trailers) }),
+    spec: trailers.spec,
+    done: [...new Set([...(revises?.done ?? []), ...marksDone(trailers)])],
+  };
+  const limits = limitsOf(remotes.host);
+  return compose(story, progress, { plan, others, existing, limits, shape: style.shape, redact: secrets.redact });
+}

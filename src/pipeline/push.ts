@@ -1,0 +1,37 @@
+import type { Plan } from "../plan/types.ts";
+import { refuseSecretText } from "../secrets/secrets.ts";
+import { lineOf } from "../task/line.ts";
+import type { Committed } from "./commit.ts";
+import type { Context } from "./context.ts";
+import { crashed, type Failed, failed, lostRace } from "./outcome.ts";
+import { writeText } from "./pull-request.ts";
+/**
+ * Moves the work branch to the commit, if the branch is still where the job found it. The files have passed the
+ * security gate. The commit's message and the pull request's text are scanned here, before anything leaves the machine.
+ */
+export async function pushChange(
+  context: Pick<Context, "remotes" | "secrets" | "signal" | "emit" | "style">,
+  plan: Plan,
+  committed: Committed,
+): Promise<Committed | Failed> {
+  const { remotes, secrets, emit } = context;
+  const { job, commit } = committed;
+  const { target, store, expected } = job;
+  const { message } = await store.readCommit(commit);
+  await refuseSecretText(secrets, { ...(await writeText(context, plan, committed)), "commit message": message });
+
+  // While the agent worked, someone may have merged or closed the pull request, and deleted its branch.
+  const now = await remotes.findPullRequest(target);
+  if (now && now.state !== "open") return lostRace(target);
+
+  const branch = target.workBranch;
+  try {
+    const result = await remotes.push(store, target.repository, { branch, commit, expected });
+    if (result.status === "stale") return lostRace(target);
+    if (result.status === "refused") return failed("push-rejected", `The remote refused ${branch}: ${result.reason}`);
+  } catch (error) {
+    return crashed(context, "push-rejected", error);
+  }
+  emit({ type: "pushed", ...lineOf(target), commit });
+  return committed;
+}

@@ -1,0 +1,76 @@
+import pMap from "p-map";
+import { messageOf } from "../errors.ts";
+import type { Plan, PlanTarget } from "../plan/types.ts";
+import { roomIn } from "../pull-request/compose.ts";
+import { limitsOf } from "../pull-request/fit.ts";
+import { linesSection } from "../pull-request/lines-section.ts";
+import { type Body, readBody, writeBody } from "../records/body.ts";
+import { IO_CONCURRENCY } from "./batch.ts";
+import type { Outcome, Outcomes } from "./outcome.ts";
+import type { Remotes } from "./remotes.ts";
+
+/** Brings the table of other lines up to date in each open pull request. One that cannot be updated gets a warning. */
+export async function refreshPullRequests(remotes: Remotes, plan: Plan, outcomes: Outcomes): Promise<Outcomes> {
+  const open = plan.targets.flatMap((target) => {
+    const outcome = outcomes.get(target.directory);
+    if (outcome?.status === "unchanged" || outcome?.pullRequest?.state !== "open") return [];
+    return { target, outcome, pullRequest: outcome.pullRequest };
+  });
+  if (open.length === 0) return outcomes;
+  const rows = await withOthersWork(remotes, plan, outcomes);
+
+  const refreshed = new Map(outcomes);
+  for (const { target, outcome, pullRequest } of open) {
+    try {
+      // Read at the last moment, since the write replaces whatever people have added until then.
+      const found = (await remotes.findPullRequest(target)) ?? pullRequest;
+      const old = found.state === "open" ? readBody(found.body) : undefined;
+      if (!old) continue;
+      const frame = { ...(plan.task.confidential ? withheld(old) : old), notice: noticeFor(old, outcome), lines: "" };
+      const limit = roomIn(limitsOf(remotes.host), frame);
+      const text = writeBody({ ...frame, lines: linesSection(plan, target, rows, { old, limit }) });
+      const { title, body } =
+        text === writeBody(old)
+          ? found
+          : await remotes.host.updatePullRequest(found, { title: found.title, body: text });
+      refreshed.set(target.directory, { ...outcome, pullRequest: { ...pullRequest, title, body } });
+    } catch (error) {
+      const warning = `The pull request's text may be out of date: ${await remotes.secrets.mask(messageOf(error))}`;
+      refreshed.set(target.directory, { ...outcome, warnings: [...(outcome.warnings ?? []), warning] });
+    }
+  }
+  return refreshed;
+}
+
+/** A simultaneous attempt may have succeeded where this one did not, and its link must not be wiped out. */
+async function withOthersWork(remotes: Remotes, plan: Plan, outcomes: Outcomes): Promise<Outcomes> {
+  const lookUp = async (target: PlanTarget): Promise<[string, Outcome][]> => {
+    const own = outcomes.get(target.directory);
+    const missing = own?.status === "unchanged" || (own?.status === "failed" && !own.pullRequest);
+    const pullRequest = missing ? await remotes.findPullRequest(target).catch(() => undefined) : undefined;
+    const record = pullRequest?.state === "open" && readBody(pullRequest.body)?.record;
+    if (!record) return [];
+    return [[target.directory, { status: "opened", pullRequest, commit: record.commit, proven: record.proven }]];
+  };
+  return new Map([...outcomes, ...(await pMap(plan.targets, lookUp, { concurrency: IO_CONCURRENCY })).flat()]);
+}
+
+/** Takes back a text that was written before the task became confidential, and that nothing has replaced. */
+function withheld(body: Body): Body {
+  if (body.record.confidential) return body;
+  return {
+    ...body,
+    record: { ...body.record, confidential: true },
+    report: "Withheld: this task is now confidential.",
+  };
+}
+
+const NOTICE = /^> ⚠️ \*\*The evidence below is for an earlier commit\b.*\n*/m;
+
+function noticeFor({ record, notice }: Body, outcome: Outcome): string {
+  const others = notice.replace(NOTICE, "");
+  if (outcome.status === "opened" && outcome.commit === record.commit) return others;
+  if (outcome.staleEvidence !== record.commit) return notice;
+  const warning = `> ⚠️ **The evidence below is for an earlier commit**, ${record.commit.slice(0, 10)}. The branch has changed since.`;
+  return [warning, others].filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,76 @@
+import { isProven } from "../gates/proof.ts";
+import type { Plan } from "../plan/types.ts";
+import type { PullRequest } from "../ports/git-host.ts";
+import { type Body, type BodyRecord, readBody, writeBody } from "../records/body.ts";
+import type { TargetOutcome } from "../records/report.ts";
+import type { Style } from "../records/style.ts";
+import type { Mask } from "../secrets/credentials.ts";
+import { markOf } from "../text/digest.ts";
+import { inertTitle } from "../text/inert.ts";
+import { head, oneLine } from "../text/plain.ts";
+import { fit, type TextLimits } from "./fit.ts";
+import { linesSection, siblingsOf } from "./lines-section.ts";
+import { reportSection, type Story } from "./report-section.ts";
+
+/** Left free in a body, for the notice of later commits and for each other line's row to grow into. */
+const NOTICE_ROOM = 200;
+const ROW_ROOM = 600;
+
+export type PullRequestText = Pick<PullRequest, "title" | "body">;
+
+export interface ComposeOptions extends Pick<Style, "shape"> {
+  plan: Plan;
+  /** The outcomes of the task's other lines, by directory. */
+  others: ReadonlyMap<string, TargetOutcome>;
+  existing?: PullRequest;
+  limits: TextLimits;
+  redact: Mask;
+}
+
+/** The title and body of a pull request. Where there is one already, what people wrote in it stays. */
+export function compose(
+  story: Story,
+  progress: Pick<BodyRecord, "work" | "spec" | "done">,
+  { plan, others, existing, limits, shape, redact }: ComposeOptions,
+): PullRequestText {
+  const { task, target, commit, results } = story;
+  const old = existing && readBody(existing.body);
+
+  const plainTitle = inertTitle(`[${target.branch}] ${task.title}`);
+  const title = head(redact(oneLine(shape.title?.(plainTitle, { task, target }) ?? plainTitle)), limits.title);
+  const reproduced = results.some(({ gate, status }) => gate === "reproduce" && status === "passed");
+  const frame: Body = {
+    before: old ? old.before : (existing?.body.trimEnd() ?? ""),
+    record: {
+      v: 1,
+      commit,
+      proven: isProven(results),
+      ...(reproduced && { reproduced: markOf(task.reproduce ?? "") }),
+      ...(task.confidential && { confidential: true }),
+      ...progress,
+      title: markOf(title),
+    },
+    notice: "",
+    report: "",
+    lines: "",
+    after: old?.after ?? "",
+  };
+
+  const free = roomIn(limits, frame) - NOTICE_ROOM;
+  const forLines = Math.min(Math.floor(free / 4), siblingsOf(plan, target).length * ROW_ROOM);
+  const report = fit(free - forLines, (room) => {
+    const text = reportSection(story, room);
+    return redact(shape.body?.(text, { task, target }) ?? text).trim();
+  });
+  const lines = linesSection(plan, target, others, {
+    old,
+    limit: roomIn(limits, { ...frame, report }) - NOTICE_ROOM,
+  });
+  const renamed = existing && markOf(existing.title) !== old?.record.title;
+  return { title: renamed ? existing.title : title, body: writeBody({ ...frame, report, lines }) };
+}
+
+/** How long one more part of this body may be. */
+export function roomIn(limits: TextLimits, body: Body): number {
+  return limits.body - writeBody(body).length - "\n\n".length;
+}

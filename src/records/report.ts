@@ -1,0 +1,74 @@
+import type { GateResult } from "../gates/gate.ts";
+import type { PullRequest } from "../ports/git-host.ts";
+
+/** Why one target failed. docs/errors.md explains each. A host's gates may add their own. */
+export type TargetCode =
+  | "setup-failed"
+  | "verify-failed"
+  | "still-affected"
+  | "change-missing"
+  | "check-broken"
+  | "not-proven"
+  | "review-rejected"
+  | "secret-found"
+  | "protected-path"
+  | "unsafe-symlink"
+  | "change-too-large"
+  | "submodule-edited"
+  | "nested-repository"
+  | "lfs-file-edited"
+  | "encrypted-file-edited"
+  | "gate-failed"
+  | "agent-failed"
+  | "push-rejected"
+  | "work-branch-taken"
+  | "pull-request-closed"
+  | "already-merged"
+  | "superseded"
+  | "branch-missing"
+  | "host-failed"
+  | "git-failed"
+  | "shell-failed"
+  | "cancelled"
+  | (string & {});
+
+export interface TargetError {
+  code: TargetCode;
+  message: string;
+  /** Whether running the same plan again may succeed with nothing changed. */
+  retryable: boolean;
+}
+
+export type TargetOutcome =
+  | { status: "opened"; commit: string; pullRequest: PullRequest; proven: boolean }
+  | { status: "merged"; pullRequest: PullRequest }
+  | { status: "unchanged"; reason: string; proven: boolean }
+  | {
+      status: "failed";
+      error: TargetError;
+      /** The folder that holds the agent's work. Git still works in it. */
+      keptAt?: string;
+      /** An earlier attempt's pull request, which this failure left as it was. */
+      pullRequest?: PullRequest;
+    };
+
+export type TargetReport = TargetOutcome & {
+  repository: string;
+  branch: string;
+  /** Set where this task created the line, in this attempt or an earlier one. */
+  createdFrom?: string;
+  /** What the gates found in this attempt. */
+  gates: GateResult[];
+  warnings: string[];
+};
+
+export interface Report {
+  formatVersion: 1;
+  task: { id: string; title: string };
+  /** In the plan's order. */
+  targets: TargetReport[];
+  /** The total of what the agents reported, where they did. */
+  cost?: { amount: number; currency: string };
+}
+
+export type Cost = NonNullable<Report["cost"]>;

@@ -1,0 +1,13 @@
+import type { Plan, PlanTarget } from "../plan/types.ts";
+import type { Author } from "../ports/git-engine.ts";
+export interface ShapeContext {
+  task: Plan["task"];
+  target: PlanTarget;
+}
+
+/** How the host application wants commits and pull requests to read. */
+export interface Style {
+  author: Author;
+  signOff: boolean;
+  shape: Partial<Record<"title" | "body" | "commitMessage", (text: string, about: ShapeContext) => string>>;
+}

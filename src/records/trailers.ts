@@ -1,0 +1,60 @@
+import type { Plan, PlanTarget } from "../plan/types.ts";
+import type { Commit } from "../ports/git-engine.ts";
+import { digest, markOf } from "../text/digest.ts";
+
+/** What one of a task's commits says of itself. Specifications and feedback stand as their marks (see `markOf`). */
+export interface Trailers {
+  spec: string;
+  feedback: string[];
+  /** The specifications that this one replaced. */
+  supersedes?: string[];
+  /** The tree that passed the gates. A rebase keeps the trailers but changes the tree, and this shows when it did. */
+  reviewedTree: string;
+}
+
+/** The marks of all that a plan asks of a target. */
+export function marksAsked(task: Plan["task"], target: PlanTarget): Omit<Trailers, "reviewedTree"> {
+  return { spec: markOf(task.spec), supersedes: task.supersedes, feedback: (target.feedback ?? []).map(markOf) };
+}
+
+/** All that the work settles, oldest first. A replaced specification is never carried out after its successor. */
+export function marksDone({ spec, feedback, supersedes = [] }: Trailers): string[] {
+  return [...supersedes, spec, ...feedback];
+}
+
+/** Names a piece of work in a way that outlives its commit's id. */
+export function keyOf({ spec, feedback, reviewedTree }: Trailers): string {
+  return digest([spec, ...feedback, reviewedTree].join(" "), 16);
+}
+
+export function writeTrailers(
+  taskId: string,
+  line: string,
+  { spec, feedback, supersedes = [], reviewedTree }: Trailers,
+): string[] {
+  return [
+    `Everyline-Task: ${taskId}`,
+    `Everyline-Line: ${line}`,
+    `Everyline-Spec: ${spec}`,
+    ...supersedes.map((mark) => `Everyline-Supersedes: ${mark}`),
+    ...feedback.map((mark) => `Everyline-Feedback: ${mark}`),
+    `Everyline-Reviewed-Tree: ${reviewedTree}`,
+  ];
+}
+
+/** The task's work for one line in a commit, newest first. There are several where a person squashed commits together. */
+export function readTrailers(taskId: string, line: string, { message }: Commit): Trailers[] {
+  const blocks = message.split(/^[ \t]*Everyline-Task: /m).slice(1);
+  return blocks.reverse().flatMap((block) => {
+    const values = (key: string) =>
+      [...block.matchAll(new RegExp(`^[ \\t]*Everyline-${key}: (\\S+)`, "gm"))].map(([, value = ""]) => value);
+    const [spec] = values("Spec");
+    if (block.split(/\s/, 1)[0] !== taskId || values("Line")[0] !== line || !spec) return [];
+    return {
+      spec,
+      feedback: values("Feedback"),
+      supersedes: values("Supersedes"),
+      reviewedTree: values("Reviewed-Tree")[0] ?? "",
+    };
+  });
+}

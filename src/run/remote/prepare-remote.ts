@@ -1,0 +1,56 @@
+import { EverylineError } from "../../errors.ts";
+import { checkAdapters } from "../../pipeline/check-adapters.ts";
+import type { Context } from "../../pipeline/context.ts";
+import type { Agents } from "../../pipeline/implement.ts";
+import { failed, type Outcomes } from "../../pipeline/outcome.ts";
+import type { Plan } from "../../plan/types.ts";
+import type { GitWorkspace } from "../../ports/git-engine.ts";
+import { findSecrets } from "../../secrets/scan.ts";
+import { finished } from "./next-action.ts";
+import { type Decided, needsAgent, type RemoteView, readRemote } from "./read-state.ts";
+import { refuseTakenLines, startLines } from "./start-lines.ts";
+/** Reads the remote, refuses all that can stop a run before anything is paid for, and then pushes the new lines. */
+export async function prepareRemote(
+  context: Pick<Context, "remotes" | "emit">,
+  agents: Agents,
+  plan: Plan,
+  workspace: GitWorkspace,
+  earlier: Outcomes,
+): Promise<RemoteView> {
+  const { remotes } = context;
+  // Each new line takes two pushes, and a simultaneous attempt may win any of them.
+  const tries = 2 + 2 * plan.targets.filter(({ createFrom }) => createFrom).length;
+  // The scanner loads while the remote answers.
+  const scan = secretInTask(plan.task);
+  for (let tried = 1; tried <= tries; tried++) {
+    const reading = readRemote(context, plan, workspace, earlier).catch((error) => {
+      // A branch vanished between the listing and the fetch.
+      const vanished = error instanceof EverylineError && error.code === "branch-missing" && error.retryable;
+      if (!vanished || tried === tries) throw error;
+    });
+    const [found, leak] = await Promise.all([reading, scan]);
+    if (!found) continue;
+    await refuseTakenLines(remotes, workspace, found.targets);
+    const view = leak ? { ...found, targets: found.targets.map((state) => failUnfinished(state, leak)) } : found;
+    const due = view.targets.filter(needsAgent).map(({ target }) => target);
+    if (due.length > 0) await checkAdapters(remotes.host, agents, due);
+    const started = await startLines(context, workspace, view);
+    if (started !== "lostRace") return started;
+  }
+  throw new EverylineError("git-failed", "The remote's branches keep changing. Try again.", { retryable: true });
+}
+
+/** No repair can take a secret out of the task's own text. */
+async function secretInTask({ title, spec, reproduce, confidential }: Plan["task"]): Promise<string | undefined> {
+  const published = confidential ? { title } : { title, specification: spec, "reproduce command": reproduce };
+  for (const [field, text] of Object.entries(published)) {
+    const [secret] = await findSecrets(text ?? "");
+    if (secret)
+      return `Line ${secret.line} of the task's ${field} holds a secret (${secret.kind}), which would be published.`;
+  }
+  return undefined;
+}
+
+function failUnfinished(state: Decided, message: string): Decided {
+  return state.next.action === "none" ? state : { ...state, next: finished(failed("secret-found", message)) };
+}

@@ -1,0 +1,48 @@
+import { EverylineError } from "../../errors.ts";
+import type { Remotes } from "../../pipeline/remotes.ts";
+import type { Plan } from "../../plan/types.ts";
+import type { GitWorkspace } from "../../ports/git-engine.ts";
+import { readBody } from "../../records/body.ts";
+import { readTrailers, type Trailers } from "../../records/trailers.ts";
+import type { History, RemoteState } from "./remote-state.ts";
+/** The store must hold the target's branches with their full history: in a shallow one, merge bases can be wrong. */
+export async function readHistory(
+  workspace: GitWorkspace,
+  task: Plan["task"],
+  { target, base, tip, source }: RemoteState,
+): Promise<History | undefined> {
+  const line = base ?? source;
+  if (!tip || !line) return undefined;
+  const store = workspace.store(target.repository);
+  const mergeBase = base && (await store.mergeBase(tip, base));
+  // Where the line contains the whole work branch, its tip still tells whose it was.
+  const commits = mergeBase === tip ? [await store.readCommit(tip)] : await store.log(tip, line);
+  return {
+    work: commits.flatMap((commit) =>
+      readTrailers(task.id, target.branch, commit).map((trailers) => ({ trailers, message: commit.message })),
+    ),
+    mergeBase,
+    forkPoint: source && (await store.mergeBase(tip, source)),
+  };
+}
+
+/** A revision may be pushed and merged before its body is written. Only the merged commit then knows of its feedback. */
+export async function readMergedTrailers(
+  remotes: Remotes,
+  workspace: GitWorkspace,
+  task: Plan["task"],
+  { target, pullRequest }: RemoteState,
+): Promise<Trailers[] | undefined> {
+  if (pullRequest?.state !== "merged" || !target.feedback) return undefined;
+  const { headCommit, body } = pullRequest;
+  if (readBody(body)?.record.commit === headCommit) return undefined;
+  const store = workspace.store(target.repository);
+  try {
+    await remotes.fetch(store, target.repository, { branches: [], commits: [headCommit] });
+    return readTrailers(task.id, target.branch, await store.readCommit(headCommit));
+  } catch (error) {
+    // A host need not keep the commits of a squashed branch.
+    if (error instanceof EverylineError && error.code === "reference-missing") return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,105 @@
+import pMap from "p-map";
+import { EverylineError } from "../../errors.ts";
+import { IO_CONCURRENCY } from "../../pipeline/batch.ts";
+import type { Context } from "../../pipeline/context.ts";
+import { crashed, type Outcomes } from "../../pipeline/outcome.ts";
+import { type Branches, listAllBranches, type Remotes } from "../../pipeline/remotes.ts";
+import type { Plan, PlanTarget } from "../../plan/types.ts";
+import type { GitWorkspace } from "../../ports/git-engine.ts";
+import { fetchForWork } from "./fetch-for-work.ts";
+import { nextAction, settledOutcome, specsAfter } from "./next-action.ts";
+import { readHistory, readMergedTrailers } from "./read-history.ts";
+import { refuseEmpty, refuseMissing } from "./refuse-missing.ts";
+import type { NextAction, RemoteState } from "./remote-state.ts";
+
+/** A target's state on the remote, with what the run has to do about it. */
+export interface Decided extends RemoteState {
+  next: NextAction;
+}
+
+export interface RemoteView {
+  /** In the plan's order. */
+  targets: readonly Decided[];
+  /** What was fetched. Empty where no target has anything left to do. */
+  branches: Branches;
+}
+
+/** Learns where each target stands, and fetches what the work needs. It changes nothing on the remote. */
+export async function readRemote(
+  context: Pick<Context, "remotes" | "emit">,
+  plan: Plan,
+  workspace: GitWorkspace,
+  earlier: Outcomes,
+): Promise<RemoteView> {
+  const { remotes } = context;
+  const { task, targets, references } = plan;
+  const listed = await listAllBranches(remotes, [...targets, ...references]);
+  refuseEmpty(listed);
+
+  const read = async (target: PlanTarget): Promise<RemoteState> => {
+    const known = earlier.get(target.directory);
+    if (known && !known.lostRace) return { target, ...tipsOf(target, listed), known };
+    try {
+      const state = await readState(remotes, target, listed);
+      return { ...state, merged: await readMergedTrailers(remotes, workspace, task, state) };
+    } catch (error) {
+      if (error instanceof EverylineError && !error.retryable) throw error;
+      return { target, known: await crashed(remotes, "host-failed", error) };
+    }
+  };
+  const states = await pMap(targets, read, { concurrency: IO_CONCURRENCY });
+  const unsettled = states.filter((state) => !settledOutcome(task, state));
+  // Only the agent reads references, and a target with a work branch may turn out not to need it.
+  refuseMissing(plan, unsettled, listed, unsettled.some(({ tip }) => !tip) ? references : []);
+  const branches = unsettled.length ? await fetchForWork(context, plan, workspace, listed, unsettled) : new Map();
+
+  const decided = await decideAll(task, states, branches, workspace);
+  if (decided.some(needsAgent)) refuseMissing(plan, unsettled, listed, references);
+  return { targets: decided, branches };
+}
+
+/** What the list of branches and the git host show of a target, with nothing fetched. */
+export async function readState(remotes: Remotes, target: PlanTarget, listed: Branches): Promise<RemoteState> {
+  const pullRequest = await remotes.findPullRequest(target);
+  const state = { target, pullRequest, ...tipsOf(target, listed) };
+  // An open pull request with no branch may be one that another attempt has pushed and opened since the listing.
+  const outdated = pullRequest?.state === "open" && !state.tip;
+  return outdated ? withTips(state, await listAllBranches(remotes, [target])) : state;
+}
+
+/** Gives each target its next action. `workspace` holds what was `fetched`, which covers every unsettled work branch. */
+export function decideAll(
+  task: Plan["task"],
+  states: readonly RemoteState[],
+  fetched: Branches,
+  workspace?: GitWorkspace,
+): Promise<Decided[]> {
+  const newerSpecs = specsAfter(task, states);
+  const decide = async (listed: RemoteState): Promise<Decided> => {
+    if (settledOutcome(task, listed)) return { ...listed, next: nextAction(task, listed, newerSpecs) };
+    // A branch may have moved between the listing and the fetch.
+    const current = withTips(listed, fetched);
+    const state = { ...current, history: workspace && (await readHistory(workspace, task, current)) };
+    return { ...state, next: nextAction(task, state, newerSpecs) };
+  };
+  return pMap(states, decide, { concurrency: IO_CONCURRENCY });
+}
+
+function tipsOf({ repository, branch, workBranch, createFrom }: PlanTarget, branches: Branches) {
+  const tips = branches.get(repository);
+  return { base: tips?.get(branch), tip: tips?.get(workBranch), source: createFrom && tips?.get(createFrom) };
+}
+
+function withTips(state: RemoteState, branches: Branches): RemoteState {
+  const { base = state.base, tip = state.tip, source = state.source } = tipsOf(state.target, branches);
+  return { ...state, base, tip, source };
+}
+
+export function needsAgent({ next: { action } }: Decided): boolean {
+  return action === "start-line" || action === "implement" || action === "revise";
+}
+
+/** The source of a line that this task has created, in this attempt or an earlier one. */
+export function createdFrom({ target, base, pullRequest, known, next }: Decided): string | undefined {
+  return known?.createdFrom ?? ((base || pullRequest) && next.action !== "refuse-line" ? target.createFrom : undefined);
+}
