@@ -55,6 +55,10 @@ test("nothing above the adapters imports from Node", () => {
   expect(fromNode.filter(({ file }) => PORTABLE.includes(layerOf(file)))).toEqual([]);
 });
 
+test("a crew uses the pipeline, and nothing of a run's", () => {
+  expect(imports.filter(({ file, from }) => layerOf(file) === "crew" && from.includes("/run/"))).toEqual([]);
+});
+
 test("names, tasks and plans use no clock, randomness or I/O", () => {
   const impure = /\b(?:Date\.now|new Date|Math\.random|crypto\.|fetch\(|setTimeout|process\.|await )/;
   expect(files.filter((file) => PURE.includes(layerOf(file)) && impure.test(source(file)))).toEqual([]);

@@ -24,15 +24,16 @@ interface Item {
  * Takes each active target through one step. The step gives the target's next value, or an outcome that ends it. If it
  * throws, that target fails with `code` and the others go on.
  */
-export async function advance<From extends Item, To extends Item>(
+export async function advance<From extends Item, Result extends Item | Outcome>(
   context: ErrorContext,
   { active, ended }: Batch<From>,
-  step: (item: From) => Promise<To | Outcome>,
+  step: (item: From) => Promise<Result>,
   { code, concurrency = IO_CONCURRENCY }: { code: TargetCode; concurrency?: number },
-): Promise<Batch<To>> {
+): Promise<Batch<Extract<Result, Item>>> {
+  type To = Extract<Result, Item>;
   const guarded = async (item: From): Promise<Batch<To>> => {
-    const result = await step(item).catch((error) => crashed(context, code, error));
-    if (!("status" in result)) return { active: [result], ended: new Map() };
+    const result: Item | Outcome = await step(item).catch((error) => crashed(context, code, error));
+    if (!("status" in result)) return { active: [result as To], ended: new Map() };
     const { job, gates, keptAt } = item;
     const outcome = { gates, ...(result.status === "failed" && keptAt && { keptAt }), ...result };
     return { active: [], ended: new Map([[job.target.directory, outcome]]) };

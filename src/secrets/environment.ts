@@ -9,8 +9,8 @@ const OPAQUE = /[?#]|[a-z\d]{12}/i;
 const RANDOM_WORD = /^(?=.*\d)(?=.*[a-z])(?=.*[\w+=]{20})[\w+=.-]+$/i;
 const URL_USER = /:\/\/([^\s/:]*)(?::([^\s/]*))?@/g;
 const AUTHORIZATION = /\b(?:bearer|basic) +([\w+/=.~-]+)/gi;
-// CI systems pass commit ids, which look as random as a token does.
-const COMMIT_NAME = /(?<![a-z])(?:sha|commit|rev|revision)(?![a-z])/i;
+// CI systems pass ids of commits and builds, which look as random as a token does.
+const BUILD_NAME = /(?<![a-z])(?:sha|commit|rev|revision|build|version)(?![a-z])/i;
 
 /** The credentials among a child's variables, known by their name or by their shape. */
 export function credentialsInEnvironment(env: Readonly<Record<string, string | undefined>> = {}): string[] {
@@ -19,7 +19,7 @@ export function credentialsInEnvironment(env: Readonly<Record<string, string | u
 
 function secretsIn(name: string, value: string): string[] {
   const byName = SECRET_NAME.test(name) && (!PLACE_NAME.test(name) || OPAQUE.test(value));
-  const byShape = (RANDOM_WORD.test(value) && !COMMIT_NAME.test(name)) || value.includes("PRIVATE KEY-----");
+  const byShape = (RANDOM_WORD.test(value) && !BUILD_NAME.test(name)) || value.includes("PRIVATE KEY-----");
   return [
     // A key of several lines is often printed with other line endings or indentation. Its armour is no secret.
     ...(byName || byShape ? [value, ...value.split("\n").map((line) => line.trim().replace(/^-----.*/, ""))] : []),

@@ -1,3 +1,5 @@
+import { EverylineError } from "everyline";
+import { TOKEN } from "../run/fixture.ts";
 import { type CrewOptions, memoryBoard, replay, runCrew } from "everyline/crew";
 import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
@@ -143,4 +145,25 @@ test.each([
   const { run, board } = crew();
   await expect(run(options)).rejects.toThrow(message);
   expect(await board.read()).toEqual([]);
+});
+
+test.each(["commitMessage", "title", "body"])("a token that shape.%s adds is never pushed", async (part) => {
+  const { run, origin } = crew();
+  const report = await run({ cards: [card("a")], maxAttempts: 1, shape: { [part]: (text) => `${text} ${TOKEN}` } });
+  expect(report.cards).toMatchObject([{ state: "parked", reason: expect.stringContaining("secret-found") }]);
+  expect(origin.branches()).toEqual(["main"]);
+});
+
+test("a host that can tell that a push would fail stops the crew before any agent", async () => {
+  const { run, adapters, board } = crew();
+  const checkAccess = () => Promise.reject(new EverylineError("repository-archived", "It is archived."));
+  const agent = diligent();
+  const running = run({ agent, cards: [card("a")], host: { ...adapters.host, checkAccess } });
+  await expect(running).rejects.toMatchObject({ code: "repository-archived" });
+  expect([agent.turns, await board.read()]).toEqual([[], []]);
+});
+
+test("an option that a crew does not know is refused", async () => {
+  const running = crew().run({ cards: [card("a")], dryrun: true });
+  await expect(running).rejects.toMatchObject({ code: "invalid-options", issues: [{ path: ["dryrun"] }] });
 });

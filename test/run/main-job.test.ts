@@ -308,3 +308,19 @@ test("a percent sign in the password of a remote's URL is taken as it stands, as
   const remote = async () => ({ url: `${server.url.replace("//", "//bot:100%sure@")}/origin.git` });
   expect(results(await run(fix, { host: { ...host, remote } }))).toEqual({ "2.x": "opened" });
 });
+
+test("a key that a function does not know is refused before anything is pushed", async () => {
+  const { run, plan, host, origin } = project({ "2.x": buggy });
+  const connection = { host, git: nativeGit({ dir: tempDir() }), dryrun: true };
+  const calls = [
+    () => run(fix, { dryrun: true }),
+    () => run(fix, { shape: { dryrun: String } }),
+    () => taskStatus(plan(), connection),
+    () => applySweep([], connection),
+    async () => renderReport({ task: {}, targets: [] }, { dryrun: true }),
+  ];
+  for (const call of calls) {
+    await expect(call()).rejects.toMatchObject({ code: "invalid-options", message: expect.stringContaining("dryrun") });
+  }
+  expect(origin.branches()).toEqual(["2.x"]);
+});

@@ -142,3 +142,20 @@ test("so does the agent's own key, or one that the shell has, but not a value th
   expect(results(await run(everywhere(write({ a: env.MODEL_API_KEY })), { shell }))).toEqual({ "2.x": "secret-found" });
   expect(results(await run(everywhere(write({ a: env.BUILD })), { shell }))).toEqual({ "2.x": "opened" });
 });
+
+test.each([
+  ["DB_PASSWORD", "hunter2hunter"],
+  ["MODEL_ACCESS", "a1b2c3d4e5f6g7h8i9j0k1"],
+])("what is masked is never pushed: the shell's %s", async (name, value) => {
+  const { run, origin } = project({ "2.x": buggy });
+  const shell = localShell({ env: { [name]: value } });
+  const report = await run(everywhere(write({ "db.conf": `password=${value}\n` })), { shell, repairRounds: 0 });
+  expect([results(report), origin.branches()]).toEqual([{ "2.x": "secret-found" }, ["2.x"]]);
+  expect(JSON.stringify(report)).not.toContain(value);
+});
+
+test("a credential in the specification is hidden, even where the pull request's markup would split it", async () => {
+  const { run, pull } = project({ "2.x": buggy }, {}, { spec: "Sign in with open#1sesame, then try max." });
+  await run(fix, { shell: localShell({ env: { DB_PASSWORD: "open#1sesame" } }) });
+  expect(pull("2.x").body).toContain("Sign in with [secret], then");
+});
