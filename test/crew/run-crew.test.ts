@@ -1,9 +1,9 @@
 import { EverylineError } from "everyline";
-import { TOKEN } from "../run/fixture.ts";
 import { type CrewOptions, memoryBoard, replay, runCrew } from "everyline/crew";
 import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
 import type { AgentDriver } from "../../src/ports/agent-driver.ts";
+import { TOKEN } from "../run/fixture.ts";
 import { writeFiles } from "../support/repository.ts";
 import { BASE, feature, project, read } from "./project.ts";
 import { line } from "./support.ts";

@@ -1,6 +1,15 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { createTask, EverylineError, executePlan, planRun, reportSchema } from "everyline";
+import {
+  applySweep,
+  createTask,
+  EverylineError,
+  executePlan,
+  planRun,
+  renderReport,
+  reportSchema,
+  taskStatus,
+} from "everyline";
 import { commandAgent, localShell, nativeGit } from "everyline/node";
 import { memoryHost, scriptedAgent } from "everyline/testing";
 import { expect, onTestFinished, test } from "vitest";

@@ -34,7 +34,11 @@ test.each([
   [
     "feedback that only the merged commit records",
     "merged",
-    { ...pull("merged"), target: withFeedback, merged: [commitFor(NOW, { feedback: [markOf("Rename it.")] }).trailers] },
+    {
+      ...pull("merged"),
+      target: withFeedback,
+      merged: [commitFor(NOW, { feedback: [markOf("Rename it.")] }).trailers],
+    },
   ],
   ["a closed pull request", "pull-request-closed", { ...pull("closed"), base: BASE, tip: TIP }],
   ["an open one with no branch", "pull-request-closed", { ...pull("open"), base: BASE }],
