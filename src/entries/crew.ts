@@ -19,7 +19,7 @@ export { refusalOf } from "../crew/board/rules.ts";
 export type { BoardState, Card, CardState, CardWork, CardWorkspace, Member } from "../crew/board/state.ts";
 export { type BoardStore, memoryBoard } from "../crew/board/store.ts";
 export type { Clock } from "../crew/clock.ts";
-export * from "../crew/guard/index.ts";
+export * from "../crew/guard/decide-tool-use.ts";
 export type { CardInput, CrewEvent, CrewOptions } from "../crew/shift/options.ts";
 export { runCrew } from "../crew/shift/run-crew.ts";
 export { type BoardTable, boardTable, type CardRow, type MemberRow } from "../crew/views/cards.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseSettings } from "../../src/cli/guard/settings.ts";
 import { readSessionStart, recordSessionStart } from "../../src/cli/guard/state.ts";
-import { decideToolUse } from "../../src/crew/guard/index.ts";
+import { decideToolUse } from "../../src/crew/guard/decide-tool-use.ts";
 import { writeFiles } from "../support/repository.ts";
 import { HOUR, START, tempGuard, write } from "./hook.ts";
 

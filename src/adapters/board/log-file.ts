@@ -1,8 +1,9 @@
-import { closeSync, fsyncSync, linkSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { BoardEvent } from "../../crew/board/events.ts";
 import { EverylineError, messageOf } from "../../errors.ts";
+import { createFile } from "../whole-file.ts";
 
 /** The sum starts from the first event's number, so a file that was renamed or copied over another fails it too. */
 function header(json: string | Buffer, first: number): string {
@@ -30,17 +31,8 @@ export function readLogFile(file: string, first: number): BoardEvent[] | undefin
 /** Makes the file appear whole and durably, by hard-linking a synced draft. False if the name is taken. */
 export function publishLogFile(file: string, first: number, events: readonly BoardEvent[]): boolean {
   const json = `[${events.map((event) => JSON.stringify(event)).join(",\n")}]`;
-  const draft = join(file, "../../drafts", `${process.pid}-${Math.random().toString(36).slice(2)}`);
-  for (const path of [file, draft]) mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(draft, `${header(json, first)}${json}}\n`, { flag: "wx", flush: true });
-  try {
-    linkSync(draft, file);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
-    throw error;
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  const drafts = join(file, "../../drafts");
+  if (!createFile(file, `${header(json, first)}${json}}\n`, { drafts, flush: true })) return false;
   syncFolder(dirname(file));
   return true;
 }

@@ -1,4 +1,4 @@
-import { decideToolUse } from "../../crew/guard/index.ts";
+import { decideToolUse } from "../../crew/guard/decide-tool-use.ts";
 import { messageOf } from "../../errors.ts";
 import { head } from "../../text/plain.ts";
 import { answerStop } from "./answer-stop.ts";

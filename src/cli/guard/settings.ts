@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { defaultGuardAges, type GuardAges } from "../../crew/guard/index.ts";
+import { defaultGuardAges, type GuardAges } from "../../crew/guard/decide-tool-use.ts";
 import { resolveFolder } from "./state.ts";
 
 export interface GuardSettings {

@@ -1,7 +1,8 @@
 // The guard's state folder: `started/<id>` holds a session's start, and `crew/<id>` is its crew flag.
-import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { createFile, replaceFile } from "../../adapters/whole-file.ts";
 import { EverylineError } from "../../errors.ts";
 
 /** What a crew flag holds, for the Stop hook. */
@@ -40,14 +41,7 @@ export function readSessionStart(state: string, id: string): number | undefined 
 
 /** Records the start, unless one is there. Of several calls at once, exactly one gets `true`. */
 export function recordSessionStart(state: string, id: string, now: number): boolean {
-  try {
-    publish(fileOf(state, "started", id), new Date(now).toISOString(), linkSync);
-    return true;
-  } catch (error) {
-    const { code, syscall } = error as NodeJS.ErrnoException;
-    if (code === "EEXIST" && syscall === "link") return false;
-    throw error;
-  }
+  return createFile(fileOf(state, "started", id), `${new Date(now).toISOString()}\n`);
 }
 
 export function hasCrewFlag(state: string, id: string): boolean {
@@ -67,7 +61,7 @@ export function readMembership(state: string, id: string): Membership | undefine
 
 export function setCrewFlag(state: string, id: string, { board, member }: Membership): void {
   const flag = { formatVersion: 1, board: resolve(board), member };
-  publish(fileOf(state, "crew", id), JSON.stringify(flag), renameSync);
+  replaceFile(fileOf(state, "crew", id), `${JSON.stringify(flag)}\n`);
 }
 
 /** Removes the flag, unless it is another member's. */
@@ -83,19 +77,4 @@ export function stateFolders(state: string): string[] {
 function fileOf(state: string, kind: "started" | "crew", id: string): string {
   checkSessionId(id);
   return join(resolveFolder(state), kind, id);
-}
-
-/**
- * Writes a draft and then puts it in place, so that a hook running in parallel never reads half a file. The draft's name
- * starts with a dot, which no session id does.
- */
-function publish(path: string, line: string, place: (draft: string, path: string) => void): void {
-  const draft = join(dirname(path), `.${basename(path)}.${process.pid}`);
-  mkdirSync(dirname(path), { recursive: true });
-  try {
-    writeFileSync(draft, `${line}\n`);
-    place(draft, path);
-  } finally {
-    rmSync(draft, { force: true });
-  }
 }

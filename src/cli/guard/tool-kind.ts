@@ -1,4 +1,4 @@
-import type { ToolKind } from "../../crew/guard/index.ts";
+import type { ToolKind } from "../../crew/guard/decide-tool-use.ts";
 import { isNote } from "./is-note.ts";
 import { patchPaths } from "./patch-paths.ts";
 import { type HookInput, isObject } from "./protocol.ts";

@@ -1,10 +1,10 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { EverylineError } from "../../../errors.ts";
 import type { PullRequest } from "../../../ports/git-host.ts";
 import { digest } from "../../../text/digest.ts";
+import { createFile, replaceFile } from "../../whole-file.ts";
 import { formatPullFile, type PullFile, parsePullFile } from "./pull-file.ts";
 
 type Pair = Pick<PullRequest, "repository" | "head" | "base">;
@@ -31,20 +31,13 @@ export function pullFolder(dir: string, { repository, head, base }: Pair) {
       read,
       readDiff: () => (existsSync(diffPath) ? readFileSync(diffPath) : undefined),
       create(pull, diff) {
-        mkdirSync(folder, { recursive: true });
-        try {
-          // Unlike a rename, a link never replaces a file.
-          writeWhole(path, formatPullFile(pull), linkSync);
-        } catch (error) {
-          if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
-          throw error;
-        }
-        writeWhole(diffPath, diff, renameSync);
+        if (!createFile(path, formatPullFile(pull))) return false;
+        replaceFile(diffPath, diff);
         return true;
       },
       change(changes, diff) {
-        if (diff) writeWhole(diffPath, diff, renameSync);
-        writeWhole(path, formatPullFile({ ...read(), ...changes }), renameSync);
+        if (diff) replaceFile(diffPath, diff);
+        replaceFile(path, formatPullFile({ ...read(), ...changes }));
       },
       pullRequest() {
         const { baseCommit, notes, ...fields } = read();
@@ -69,15 +62,4 @@ export function pullFolder(dir: string, { repository, head, base }: Pair) {
 
 function slug(name: string): string {
   return name.replace(/[^\w.+-]+|^\./g, "-").slice(0, 120);
-}
-
-/** No reader sees half a file, and a kill leaves none. */
-function writeWhole(path: string, content: string | Uint8Array, publish: (from: string, to: string) => void): void {
-  const temporary = `${path}.${randomUUID()}.tmp`;
-  try {
-    writeFileSync(temporary, content);
-    publish(temporary, path);
-  } finally {
-    rmSync(temporary, { force: true });
-  }
 }

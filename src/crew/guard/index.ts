@@ -1,8 +1,0 @@
-export {
-  decideToolUse,
-  defaultGuardAges,
-  type GuardAges,
-  type GuardDecision,
-  type GuardedToolUse,
-  type ToolKind,
-} from "./decide-tool-use.ts";
