@@ -1,4 +1,5 @@
 import type { BoardEvent } from "./events.ts";
+import { type Refusal, refuse } from "./refusal.ts";
 
 /** In UTF-16 units, as `String.length` counts. Every command reads the whole log, so what goes into it is bounded. */
 export const LIMITS = { name: 40, title: 200, spec: 20_000, text: 4000, event: 1_000_000 } as const;
@@ -6,15 +7,15 @@ export const LIMITS = { name: 40, title: 200, spec: 20_000, text: 4000, event: 1
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u;
 
 /** What is wrong with the event's own text, whatever the board holds. */
-export function textProblem(event: BoardEvent): { rule: "well-formed" | "size-limit"; message: string } | undefined {
+export function textProblem(event: BoardEvent): Refusal | undefined {
   if (!NAME.test(event.by) || event.by.length > LIMITS.name) {
     const form = `up to ${LIMITS.name} letters, digits, dots, dashes and underscores`;
-    return { rule: "well-formed", message: `A member's name is ${form}, and starts with a letter or digit.` };
+    return refuse("well-formed", `A member's name is ${form}, and starts with a letter or digit.`);
   }
   for (const [what, text, limit] of textsOf(event)) {
-    if (!text.trim()) return { rule: "well-formed", message: `The ${what} is empty.` };
+    if (!text.trim()) return refuse("well-formed", `The ${what} is empty.`);
     if (text.length > limit) {
-      return { rule: "size-limit", message: `The ${what} has ${text.length} characters, and the limit is ${limit}.` };
+      return refuse("size-limit", `The ${what} has ${text.length} characters, and the limit is ${limit}.`);
     }
   }
   return undefined;

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { refuseUnknownKeys } from "../../input/known-keys.ts";
 import { type Clock, systemClock } from "../clock.ts";
 import { refuseSecrets, typedText } from "./credentials.ts";
@@ -27,14 +28,8 @@ export function openBoard(store: BoardStore, options: { clock?: Clock } = {}): B
   const state = emptyBoard();
   /** The joins made through this object. Whoever joins under the same name later takes the name over. */
   const seats = new Map<string, number>();
-  let queue: Promise<unknown> = Promise.resolve();
-
   // One call at a time, or two would apply the same events.
-  function inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = queue.then(work);
-    queue = result.catch(() => undefined);
-    return result;
-  }
+  const inTurn = pLimit(1);
 
   async function catchUp() {
     for (const event of await store.read(state.version)) apply(state, event);
