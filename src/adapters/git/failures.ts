@@ -15,10 +15,11 @@ const REMOTE_FAILURES = {
 
 export type RemoteFailureCode = keyof typeof REMOTE_FAILURES;
 
-/** `detail` must already be redacted. */
-export function remoteFailure(code: RemoteFailureCode, url: string, detail: string): EverylineError {
+/** `detail` is what git or the server said. It is redacted here, and follows `preface`. */
+export function remoteFailure(code: RemoteFailureCode, remote: Remote, detail: string, preface = ""): EverylineError {
   const retryable = code === "remote-unreachable" || code === "rate-limited";
-  return new EverylineError(code, `${REMOTE_FAILURES[code](url)} ${detail}`.trim(), { retryable });
+  const message = `${REMOTE_FAILURES[code](remote.url)} ${preface}${redacted(remote, detail)}`;
+  return new EverylineError(code, message.trim(), { retryable });
 }
 
 export function sha256Refused({ url }: Remote): EverylineError {

@@ -23,8 +23,8 @@ export async function endTree(root: TreeRoot): Promise<void> {
     if (members.length === 0) return;
     // A signal to a group, by its negative id, also reaches what has been forked since the list was made.
     for (const target of new Set(members.map(({ pid, group }) => (groups.has(group) ? -group : pid)))) {
-      if (waited >= GRACE_MS) send(target, "SIGKILL");
-      else if (!asked.has(target)) send(target, "SIGTERM");
+      if (waited >= GRACE_MS) sendSignal(target, "SIGKILL");
+      else if (!asked.has(target)) sendSignal(target, "SIGTERM");
       asked.add(target);
     }
     await sleep(Math.min(5 + waited / 4, 100));
@@ -48,7 +48,7 @@ function findMembers(root: TreeRoot, groups: Set<number>): ProcessEntry[] {
   return [...members];
 }
 
-function send(target: number, signal: NodeJS.Signals): void {
+export function sendSignal(target: number, signal: NodeJS.Signals): void {
   try {
     process.kill(target, signal);
   } catch {

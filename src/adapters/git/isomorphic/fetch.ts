@@ -1,7 +1,6 @@
 import type { Disk } from "../disk.ts";
 import type { FetchRequest } from "../engine.ts";
-import { branchMissing, referenceMissing } from "../failures.ts";
-import { failure } from "./http.ts";
+import { branchMissing, referenceMissing, remoteFailure } from "../failures.ts";
 import type { Objects } from "./objects.ts";
 import type { Connection } from "./remote.ts";
 
@@ -75,9 +74,10 @@ async function download(
   const [refusal] = said("ERR");
   const unknown = commits.filter((id) => refusal?.includes(id));
   if (unknown.length > 0) throw referenceMissing(remote, unknown);
-  if (refusal?.includes("not our ref")) throw failure("remote-unreachable", remote, "A branch moved during the fetch.");
-  if (refusal) throw failure("git-failed", remote, refusal);
-  if (!isWhole || data.length < 32) throw messages ? failure("git-failed", remote, messages) : brokeOff();
+  if (refusal?.includes("not our ref"))
+    throw remoteFailure("remote-unreachable", remote, "A branch moved during the fetch.");
+  if (refusal) throw remoteFailure("git-failed", remote, refusal);
+  if (!isWhole || data.length < 32) throw messages ? remoteFailure("git-failed", remote, messages) : brokeOff();
   if (data.length > 32) await objects.addPack(data);
 
   // The server also calls a commit shallow whose parents an earlier fetch brought.

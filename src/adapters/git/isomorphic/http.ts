@@ -4,7 +4,7 @@ import { EverylineError, messageOf } from "../../../errors.ts";
 import type { Remote } from "../../../ports/git-host.ts";
 import { basicAuth } from "../../../ports/http-remote.ts";
 import { hasCode } from "../disk.ts";
-import { cancelled, type RemoteFailureCode, redacted, remoteFailure } from "../failures.ts";
+import { cancelled, remoteFailure } from "../failures.ts";
 import { joinBytes } from "./tree-object.ts";
 
 export interface Network {
@@ -65,7 +65,7 @@ export async function send(network: Network, remote: Remote, request: GitHttpReq
   }
   const code = CODES[status as keyof typeof CODES] ?? (status >= 500 ? "remote-unreachable" : "git-failed");
   const said = reply.headers["content-type"]?.startsWith("text/plain") ? new TextDecoder().decode(reply.body) : "";
-  throw failure(code, remote, `The server answered ${status}. ${said}`);
+  throw remoteFailure(code, remote, `The server answered ${status}. ${said}`);
 }
 
 async function exchange({ http, signal }: Network, request: GitHttpRequest) {
@@ -92,10 +92,6 @@ async function exchange({ http, signal }: Network, request: GitHttpRequest) {
   }
 }
 
-export function failure(code: RemoteFailureCode, remote: Remote, detail: string): EverylineError {
-  return remoteFailure(code, remote.url, redacted(remote, detail));
-}
-
 function tooLarge(): EverylineError {
   return new EverylineError(
     "git-unsupported",
@@ -105,8 +101,8 @@ function tooLarge(): EverylineError {
 
 function unreachable(remote: Remote, error: unknown): EverylineError {
   const message = messageOf(error);
-  if (/certificate/i.test(message)) return failure("git-failed", remote, `It is not trusted: ${message}`);
+  if (/certificate/i.test(message)) return remoteFailure("git-failed", remote, `It is not trusted: ${message}`);
   // A browser gives one bare TypeError for every cause.
   const hint = error instanceof TypeError ? ". From a browser, the server must allow this page's origin (CORS)" : "";
-  return failure("remote-unreachable", remote, `${message.replace(/\.$/, "")}${hint}.`);
+  return remoteFailure("remote-unreachable", remote, `${message.replace(/\.$/, "")}${hint}.`);
 }

@@ -3,8 +3,8 @@ import { type GitHttpRequest, getRemoteInfo2, type HttpClient } from "isomorphic
 import { EverylineError } from "../../../errors.ts";
 import type { Remote } from "../../../ports/git-host.ts";
 import { isHttp, locateHttp } from "../../../ports/http-remote.ts";
-import { sha256Refused } from "../failures.ts";
-import { failure, type Network, send } from "./http.ts";
+import { remoteFailure, sha256Refused } from "../failures.ts";
+import { type Network, send } from "./http.ts";
 import { joinBytes } from "./tree-object.ts";
 
 export type Connection = Awaited<ReturnType<typeof connect>>;
@@ -14,7 +14,7 @@ const decoder = new TextDecoder();
 /** Asks the remote what it has and what it can do, over version 0 of git's smart HTTP protocol, which needs no header. */
 export async function connect(network: Network, given: Remote, service: "git-upload-pack" | "git-receive-pack") {
   const remote = locate(given);
-  const brokeOff = () => failure("remote-unreachable", remote, "Its reply broke off.");
+  const brokeOff = () => remoteFailure("remote-unreachable", remote, "Its reply broke off.");
   let base = remote.url.replace(/\/+$/, "");
 
   const http: HttpClient = {
@@ -26,7 +26,7 @@ export async function connect(network: Network, given: Remote, service: "git-upl
         ?.slice(0, 2)
         .map((line) => decoder.decode(line))
         .find((line) => line.startsWith("ERR "));
-      if (refusal) throw failure("git-failed", remote, refusal.slice(4));
+      if (refusal) throw remoteFailure("git-failed", remote, refusal.slice(4));
       if (!lines || !endsWithFlush(body)) throw brokeOff();
       base = url.replace(/\/info\/refs\?.*$/, "");
       return { url, headers, statusCode: 200, statusMessage: "OK", body: asBody(body) };
@@ -94,7 +94,7 @@ function asBody(bytes: Uint8Array) {
 
 function notSmart(remote: Remote, body: Uint8Array): EverylineError {
   if (body.length > 0 && !/^[0-9a-f]{40,64}\t/.test(decoder.decode(body.subarray(0, 65)))) {
-    return failure("repository-not-found", remote, "The server did not answer as git does.");
+    return remoteFailure("repository-not-found", remote, "The server did not answer as git does.");
   }
   const message = `isomorphicGit cannot use ${remote.url}, which speaks only git's dumb HTTP protocol. Use nativeGit.`;
   return new EverylineError("git-unsupported", message);

@@ -1,6 +1,6 @@
 import type { EverylineError } from "../../../errors.ts";
 import type { Remote } from "../../../ports/git-host.ts";
-import { type RemoteFailureCode, redacted, remoteFailure, sha256Refused } from "../failures.ts";
+import { type RemoteFailureCode, remoteFailure, sha256Refused } from "../failures.ts";
 
 export const UNAUTHORISED =
   /Authentication failed|could not read (Username|Password)|returned error: 401|Permission denied \(/;
@@ -26,5 +26,5 @@ export function remoteError(remote: Remote, stderr: string): EverylineError {
   const words = stderr.replaceAll(remote.url, "");
   if (SHA_256.test(words)) return sha256Refused(remote);
   const [code = "git-failed"] = CAUSES.find(([, pattern]) => pattern.test(words)) ?? [];
-  return remoteFailure(code, remote.url, `Git said: ${redacted(remote, stderr)}`);
+  return remoteFailure(code, remote, stderr, "Git said: ");
 }

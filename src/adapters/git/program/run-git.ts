@@ -1,7 +1,8 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { EverylineError } from "../../../errors.ts";
 import { decodePath, encodePath } from "../../../text/paths.ts";
+import { sendSignal } from "../../process/end-tree.ts";
 import { cancelled, gitFailed, said } from "../failures.ts";
 
 export interface GitCall {
@@ -27,6 +28,7 @@ export async function runGit(args: readonly string[], { env, cwd, input, signal 
   // Detached, git has no terminal for ssh to prompt on, and one signal ends it with all its children.
   const child = spawn("git", args, { env, cwd, detached: true });
   await once(child, "spawn").catch((cause) => Promise.reject(cause.code === "ENOENT" ? missing() : cause));
+  const group = -(child.pid as number);
 
   const stdout: Buffer[] = [];
   let stderr = "";
@@ -42,8 +44,8 @@ export async function runGit(args: readonly string[], { env, cwd, input, signal 
   child.once("exit", () => timers.push(setTimeout(() => setImmediate(() => child.stderr.destroy()), GRACE)));
   const abort = () => {
     // SIGTERM comes first, so that a push to a path can release its locks in the remote.
-    signalGroup(child, "SIGTERM");
-    timers.push(setTimeout(signalGroup, GRACE, child, "SIGKILL"));
+    sendSignal(group, "SIGTERM");
+    timers.push(setTimeout(sendSignal, GRACE, group, "SIGKILL"));
   };
   if (signal?.aborted) abort();
   signal?.addEventListener("abort", abort);
@@ -51,16 +53,8 @@ export async function runGit(args: readonly string[], { env, cwd, input, signal 
   signal?.removeEventListener("abort", abort);
   timers.forEach(clearTimeout);
   if (!signal?.aborted) return { ok: code === 0, stdout: Buffer.concat(stdout), stderr };
-  signalGroup(child, "SIGKILL");
+  sendSignal(group, "SIGKILL");
   throw cancelled();
-}
-
-function signalGroup({ pid }: ChildProcess, name: NodeJS.Signals): void {
-  try {
-    if (pid) process.kill(-pid, name);
-  } catch {
-    // The process group has already ended.
-  }
 }
 
 function missing(): EverylineError {
