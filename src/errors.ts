@@ -10,6 +10,7 @@ export type ErrorCode =
   | "unsupported-capability"
   | "shell-missing"
   | "shell-failed"
+  | "sandbox-unavailable"
   | "branch-missing"
   | "source-branch-missing"
   | "reference-missing"

@@ -23,6 +23,13 @@ export interface Capture {
     code: "submodule-edited" | "nested-repository" | "lfs-file-edited" | "encrypted-file-edited";
     message: string;
   };
+  /**
+   * A sentence for each thing that the agent seems to have meant, and that the tree lacks. The agent is asked about each
+   * once, and those that remain are named in the report.
+   */
+  leftOut?: string[];
+  /** Where the agent's work is, if it is not in the checkout. That folder is kept if the target fails. */
+  misplacedAt?: string;
 }
 
 /** `crypt` is transcrypt's. It and git-crypt add a suffix for each further key. */

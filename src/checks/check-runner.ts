@@ -1,5 +1,5 @@
 import { DEFAULT_AUTHOR } from "../change/default-author.ts";
-import type { GitStore } from "../ports/git-engine.ts";
+import type { GitFolder, GitStore } from "../ports/git-engine.ts";
 import type { CommandRun } from "./run-command.ts";
 
 /** What a command showed on one tree. */
@@ -26,7 +26,7 @@ export interface CheckRunnerOptions {
   parent: string;
   /** The branches that git shows in the checkouts. */
   branches?: ReadonlyMap<string, string>;
-  run(command: string, cwd: string): Promise<CommandRun>;
+  run(command: string, folder: GitFolder): Promise<CommandRun>;
 }
 
 export function createCheckRunner({ store, directory, setup, parent, branches, run }: CheckRunnerOptions): CheckRunner {
@@ -38,10 +38,10 @@ export function createCheckRunner({ store, directory, setup, parent, branches, r
     const folder = await store.checkout({ directory, commit, branches, scratch: true });
     try {
       if (setup && command !== setup) {
-        const prepared = await run(setup, folder.path);
+        const prepared = await run(setup, folder);
         if (prepared.outcome !== "passed") return { outcome: "unprepared", run: prepared };
       }
-      const result = await run(command, folder.path);
+      const result = await run(command, folder);
       return { outcome: result.outcome, run: result };
     } finally {
       await folder.remove();

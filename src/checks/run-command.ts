@@ -1,7 +1,6 @@
 import { TimedOut, withDeadline } from "../deadline.ts";
 import { EverylineError, messageOf } from "../errors.ts";
-import type { Shell } from "../ports/shell.ts";
-import type { Target } from "../task/types.ts";
+import type { Shell, ShellRunOptions } from "../ports/shell.ts";
 import { oneLine, printable, tail } from "../text/plain.ts";
 
 const OUTPUT_LENGTH = 8000;
@@ -17,26 +16,24 @@ export interface CommandRun {
   output: string;
 }
 
-export interface CommandOptions {
+export interface CommandOptions extends ShellRunOptions {
   shell: Shell;
-  target: Target;
-  cwd: string;
   /** In milliseconds. */
   timeout: number;
-  signal: AbortSignal;
   mask(text: string): Promise<string>;
 }
 
 /** Runs one command, and tells a real failure from a check that broke. A shell that is down is neither: that throws. */
 export async function runCommand(command: string, options: CommandOptions): Promise<CommandRun> {
-  const { shell, target, cwd, timeout, mask } = options;
+  const { shell, timeout, mask, ...place } = options;
+  const { cwd } = place;
   let running: ReturnType<Shell["run"]> | undefined;
   // Masking sees far more than is kept, so that the cut cannot leave half of a secret unrecognised.
   const clean = async (output: string) =>
     tail((await mask(printable(tail(output, 8 * OUTPUT_LENGTH)))).replaceAll(cwd, ".").trimEnd(), OUTPUT_LENGTH);
   try {
     const { exitCode, output } = await withDeadline(timeout, options.signal, (signal) => {
-      running = shell.run(command, { cwd, target, signal });
+      running = shell.run(command, { ...place, signal });
       return running;
     });
     return { command, ...classify(exitCode), output: await clean(output) };
@@ -44,6 +41,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     // A shell that is ending its processes gets a moment, and what it printed shows where the command hung.
     const last = await withDeadline(5000, undefined, async () => running).catch(() => undefined);
     options.signal.throwIfAborted();
+    if (error instanceof EverylineError && error.code === "sandbox-unavailable") throw error;
     if (error instanceof TimedOut) {
       return { command, outcome: "broken", ending: error.message, output: await clean(last?.output ?? "") };
     }

@@ -30,7 +30,7 @@ export interface Reading {
   branches?: ReadonlyMap<string, string>;
 }
 
-type CheckOutContext = Pick<Context, "secrets" | "signal" | "emit" | "runCommand" | "runsCommands" | "concurrency">;
+type CheckOutContext = Pick<Context, "secrets" | "signal" | "emit" | "runsCommands" | "concurrency">;
 
 /** Gives each job a folder in which `setup` has run, and checks out what the agent may read beside them. */
 export async function checkOut(
@@ -72,14 +72,14 @@ async function writeFolder({ emit }: Pick<Context, "emit">, job: Job): Promise<C
   return { job, folder, baseline: cleanBaseline(tree) };
 }
 
-async function setUp({ emit, runCommand }: CheckOutContext, item: CheckedOut): Promise<CheckedOut | Outcome> {
+async function setUp({ emit }: CheckOutContext, item: CheckedOut): Promise<CheckedOut | Outcome> {
   const { task, target, runner, baseTree } = item.job;
   // `reproduce` gets a checkout of its own, so that what it writes cannot end up in the change. It goes before the
   // agent's `setup`: where setups share one environment, such as an editable install, the last one wins.
   const before = task.reproduce ? await runner.observe(baseTree, task.reproduce, PASS_OR_FAIL) : undefined;
 
   const { path } = item.folder;
-  const setup = target.checks.setup && (await runCommand(target.checks.setup, path, target));
+  const setup = target.checks.setup && (await item.job.run(target.checks.setup, item.folder));
   if (setup && setup.outcome !== "passed") {
     const message = `The setup command failed before the agent started (${setup.ending}).\n${transcript(setup)}`;
     return { ...failed("setup-failed", message), keptAt: path };

@@ -3,10 +3,10 @@ import { type CommandRun, runCommand } from "../checks/run-command.ts";
 import { EverylineError } from "../errors.ts";
 import { type GateStep, hostGate } from "../gates/judge.ts";
 import type { Plan } from "../plan/types.ts";
+import type { ShellRunOptions } from "../ports/shell.ts";
 import type { Style } from "../records/style.ts";
 import { createSecrets, type Secrets } from "../secrets/secrets.ts";
 import { lineOf } from "../task/line.ts";
-import type { Target } from "../task/types.ts";
 import type { Agents } from "./implement.ts";
 import type { RunEvent, RunOptions } from "./options.ts";
 import { connect, type Remotes } from "./remotes.ts";
@@ -19,7 +19,9 @@ export interface Context {
   secrets: Secrets;
   signal: AbortSignal;
   emit(event: RunEvent): void;
-  runCommand(command: string, cwd: string, target: Target): Promise<CommandRun>;
+  runCommand(command: string, place: Omit<ShellRunOptions, "signal">): Promise<CommandRun>;
+  /** Throws where the shell cannot keep its promises. It does nothing where there are no commands. */
+  checkShell(): Promise<void>;
   /** Whether anything but the agent may run code, and so write to its folders. */
   runsCommands: boolean;
   /** How many targets may run commands at once. */
@@ -33,30 +35,45 @@ export interface Context {
 /** A crew's member who only verifies or merges has no agent. */
 export type PipelineOptions = Omit<RunOptions, "agent"> & Partial<Agents>;
 
-export function createContext(options: PipelineOptions, needsShell: boolean): Context {
-  const { shell, gates = [], concurrency = 1, repairRounds = 2, signOff = false, shape = {} } = options;
+export function createContext(options: PipelineOptions, plan?: Plan): Context {
+  const {
+    shell,
+    gates = [],
+    concurrency = shell?.concurrency ?? 1,
+    repairRounds = 2,
+    signOff = false,
+    shape = {},
+  } = options;
   const { turn: turnTimeout = 60 * MINUTE, command: timeout = 30 * MINUTE } = options.timeouts ?? {};
+  // With no plan it serves a crew as a whole, whose every card has a verify command.
+  const needsShell = !plan || hasCommands(plan);
   const noShell = () =>
     new EverylineError("shell-missing", "There are commands to run but no shell. Pass one, such as localShell().");
   if (needsShell && !shell) throw noShell();
 
-  const secrets = createSecrets([options.agent, options.reviewer, shell].flatMap((port) => port?.secrets?.() ?? []));
+  const given = [options.agent, options.reviewer, shell].flatMap((port) => port?.secrets?.() ?? []);
+  // A password that is part of a repository's or a branch's name cannot be kept from the remote, and hiding it in the
+  // trailers would make the run disown its own commits.
+  const names = plan?.targets.map(({ repository, workBranch }) => `${repository} ${workBranch}`).join(" ") ?? "";
+  const secrets = createSecrets(given.filter((value) => !names.includes(value)));
   const remotes = connect(options, secrets);
   const { signal } = remotes;
+  const runsCommands = needsShell || gates.length > 0;
   const emit = ignoringErrors(options.onEvent);
   return {
     remotes,
     secrets,
     signal,
     emit,
-    async runCommand(command, cwd, target) {
+    async runCommand(command, place) {
       if (!shell) throw noShell();
       const shown = await secrets.mask(command);
-      emit({ type: "command-started", ...lineOf(target), command: shown });
-      const run = await runCommand(command, { shell, cwd, target, timeout, signal, mask: secrets.mask });
+      emit({ type: "command-started", ...lineOf(place.target), command: shown });
+      const run = await runCommand(command, { ...place, shell, timeout, signal, mask: secrets.mask });
       return { ...run, command: shown };
     },
-    runsCommands: needsShell || gates.length > 0,
+    checkShell: async () => (runsCommands ? shell?.check?.() : undefined),
+    runsCommands,
     concurrency,
     hostGates: gates.map((gate) => hostGate(gate, turnTimeout)),
     repairRounds,
@@ -65,7 +82,7 @@ export function createContext(options: PipelineOptions, needsShell: boolean): Co
   };
 }
 
-export function hasCommands({ task, targets }: Plan): boolean {
+function hasCommands({ task, targets }: Plan): boolean {
   return Boolean(task.reproduce) || targets.some(({ checks }) => checks.setup || checks.verify);
 }
 

@@ -1,8 +1,9 @@
 import { createCheckRunner } from "../checks/check-runner.ts";
+import type { CommandRun } from "../checks/run-command.ts";
 import type { GateResult } from "../gates/gate.ts";
 import type { GateSubject } from "../gates/gate-input.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
-import type { GitWorkspace } from "../ports/git-engine.ts";
+import type { GitFolder, GitWorkspace } from "../ports/git-engine.ts";
 import type { PullRequest } from "../ports/git-host.ts";
 import type { Context } from "./context.ts";
 /** Where one target's work starts. */
@@ -24,7 +25,9 @@ export interface JobStart {
 }
 
 /** One target's part in one attempt: where it starts, and the means to read and check its trees. */
-export interface Job extends JobStart, GateSubject {}
+export interface Job extends JobStart, GateSubject {
+  run(command: string, folder: GitFolder): Promise<CommandRun>;
+}
 
 export async function createJob(
   { runCommand }: Pick<Context, "runCommand">,
@@ -36,15 +39,17 @@ export async function createJob(
   const { tree: startTree } = await store.readCommit(start);
   const baseTree = base === start ? startTree : (await store.readCommit(base)).tree;
   const branches = new Map([...(from.branches ?? [])].filter(([name]) => name !== target.workBranch));
+  const run: Job["run"] = (command, { path: cwd, home }) =>
+    runCommand(command, { cwd, home, readOnly: workspace.readOnly, target });
   const runner = createCheckRunner({
     store,
     branches,
     directory: target.directory,
     setup: target.checks.setup,
     parent: start,
-    run: (command, cwd) => runCommand(command, cwd, target),
+    run,
   });
-  return { ...from, branches, store, startTree, baseTree, runner };
+  return { ...from, branches, store, startTree, baseTree, runner, run };
 }
 
 /** A revision is never untouched: its branch already differs from the line. */

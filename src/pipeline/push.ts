@@ -1,4 +1,5 @@
 import type { Plan } from "../plan/types.ts";
+import { readBody } from "../records/body.ts";
 import { refuseSecretText } from "../secrets/secrets.ts";
 import { lineOf } from "../task/line.ts";
 import type { Committed } from "./commit.ts";
@@ -22,7 +23,9 @@ export async function pushChange(
 
   // While the agent worked, someone may have merged or closed the pull request, and deleted its branch.
   const now = await remotes.findPullRequest(target);
-  if (now && now.state !== "open") return lostRace(target);
+  // Or they may have opened one of their own from a new line's marker.
+  const isTheirs = now && target.createFrom && !job.revises && !readBody(now.body);
+  if (now && (now.state !== "open" || isTheirs)) return lostRace(target);
 
   const branch = target.workBranch;
   try {

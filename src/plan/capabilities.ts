@@ -1,11 +1,14 @@
-import type { Target } from "../task/types.ts";
+import type { PlanTarget } from "./types.ts";
 
 /** What this version of the library can run. A runner reports these to whoever calls `admitRun`. */
-export const capabilities: readonly string[] = ["multi-target", "new-line"];
+export const capabilities: readonly string[] = ["multi-target", "new-line", "evidence"];
 
-export function requiredBy(targets: readonly Target[]): string[] {
+export function requiredBy(targets: readonly PlanTarget[]): string[] {
   return [
     ...(targets.length > 1 ? ["multi-target"] : []),
     ...(targets.some((target) => target.createFrom) ? ["new-line"] : []),
+    ...(targets.some(({ checks, policy }) => checks.results || policy.requireProof === "independent")
+      ? ["evidence"]
+      : []),
   ];
 }

@@ -16,7 +16,7 @@ const TEST_PATHS = [
 
 export function policyFor(settings: RepositorySettings): Policy {
   return {
-    requireProof: settings.requireProof ?? false,
+    requireProof: (settings.requireProof ?? false) as Policy["requireProof"],
     // An empty list is what an untouched form sends, and no change could ever be proven with it.
     testPaths: settings.testPaths?.length ? [...settings.testPaths] : TEST_PATHS,
     allowCiChanges: settings.allowCiChanges ?? false,

@@ -52,6 +52,7 @@ export interface GitStore {
   compare(from: string | undefined, to: string): Promise<FileChange[]>;
   /** The tree with each change's `after` put at its path. A file replaces a folder in its way, and the reverse. */
   overlay(tree: string, changes: readonly FileChange[]): Promise<string>;
+  writeBlob?(content: Uint8Array): Promise<string>;
   /** In the order of `ids`. */
   readBlobs(ids: readonly string[]): Promise<Uint8Array[]>;
   /** In bytes, in the order of `ids`. */
@@ -72,6 +73,10 @@ export interface CheckoutRequest {
 /** A checkout. Nothing in it is trusted: its `.git` is never read, and no hook, filter or config of it runs. */
 export interface GitFolder {
   path: string;
+  /** A place for the home folder of the commands that run here. It lies outside `cwd`, and `remove` removes it too. */
+  home?: string;
+  /** Reads and deletes the files that match the globs, ignored ones too, without following a symlink. */
+  takeFiles?(globs: readonly string[]): Promise<Uint8Array[]>;
   /**
    * Stores the folder as the tree that `git add --all` gives on a fresh checkout of its commit, whatever earlier
    * snapshots saw. Untracked files under the `skip` folders are left out unread.

@@ -7,12 +7,29 @@ export interface ShellResult {
   output: string;
 }
 
-export interface Shell {
+export interface ShellRunOptions {
+  cwd: string;
+  /** Lets a host application pick a container image or a toolchain per line. */
+  target: Target;
+  signal: AbortSignal;
+  /** What a sandbox must also mount, for git to work in `cwd`. */
+  readOnly?: readonly string[];
   /**
-   * Resolves whatever the exit code, and leaves no process behind. When `signal` aborts it ends the whole process tree.
-   * `target` lets a host pick a container image or a toolchain per line.
+   * A folder outside `cwd` that a sandbox may create and use as the home folder. It is the same for a checkout's `setup`
+   * and the command after it, and is removed with the checkout.
    */
-  run(command: string, options: { cwd: string; target: Target; signal: AbortSignal }): Promise<ShellResult>;
+  home?: string;
+  /** How many characters of output the caller has use for. A run reads test results from it. */
+  maxOutput?: number;
+}
+
+export interface Shell {
+  /** Resolves whatever the exit code, and leaves no process behind. When `signal` aborts it ends the whole process tree. */
+  run(command: string, options: ShellRunOptions): Promise<ShellResult>;
+  /** Called before a run's first command. Throws where commands cannot be run as promised. */
+  check?(): Promise<void>;
+  /** How many commands can run side by side without disturbing each other. It is a run's default `concurrency`. */
+  concurrency?: number;
   /** The credentials that commands are given. A run masks them, and refuses a change that holds one. */
   secrets?(): readonly string[];
 }

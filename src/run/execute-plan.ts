@@ -2,7 +2,7 @@ import { addCosts } from "../pipeline/agent/session.ts";
 import { advance, joinBatches } from "../pipeline/batch.ts";
 import { checkOut } from "../pipeline/check-out.ts";
 import { commitChange } from "../pipeline/commit.ts";
-import { type Context, createContext, hasCommands } from "../pipeline/context.ts";
+import { type Context, createContext } from "../pipeline/context.ts";
 import { type Agents, implement } from "../pipeline/implement.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import { type Outcomes, safeError } from "../pipeline/outcome.ts";
@@ -31,7 +31,7 @@ const MAX_ATTEMPTS = 3;
 export async function executePlan(stored: Plan, options: RunOptions): Promise<Report> {
   const plan = parsePlan(stored);
   checkOptions(runFields, options);
-  const context = createContext(options, hasCommands(plan));
+  const context = createContext(options, plan);
   const workspaces: GitWorkspace[] = [];
   let outcomes: Outcomes = new Map();
   let cost: Cost | undefined;

@@ -10,7 +10,7 @@ const RANDOM_WORD = /^(?=.*\d)(?=.*[a-z])(?=.*[\w+=]{20})[\w+=.-]+$/i;
 const URL_USER = /:\/\/([^\s/:]*)(?::([^\s/]*))?@/g;
 const AUTHORIZATION = /\b(?:bearer|basic) +([\w+/=.~-]+)/gi;
 // CI systems pass ids of commits and builds, which look as random as a token does.
-const BUILD_NAME = /(?<![a-z])(?:sha|commit|rev|revision|build|version)(?![a-z])/i;
+const BUILD_NAME = /(?<![a-z])(?:sha|commit|rev|revision|build|version)(?:_(?:id|hash|number))?$/i;
 
 /** The credentials among a child's variables, known by their name or by their shape. */
 export function credentialsInEnvironment(env: Readonly<Record<string, string | undefined>> = {}): string[] {

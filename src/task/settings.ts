@@ -9,9 +9,17 @@ import type { Checks, RepositorySettings } from "./types.ts";
 
 export const command = text(LIMITS.command).trim();
 
+const resultsGlob = phrase
+  .overwrite((glob) => glob.replace(/\/$/, "/**/*.xml").replace(/^(?:\.\/)+/, ""))
+  .refine(
+    (glob) => !/^[/!]|(?:^|\/)\.\.(?:\/|$)/.test(glob),
+    "must be a glob inside the checkout, such as reports/*.xml",
+  );
+
 export const checksSchema = fields({
   setup: optional(command).describe("A shell command that installs what the line needs."),
   verify: optional(command).describe("A shell command that exits with 0 when the line is healthy."),
+  results: optional(resultsGlob).describe("A glob for the JUnit XML files that verify writes, such as reports/*.xml."),
 });
 
 const count = fromText(z.int("must be a whole number").positive("must be above 0"));
@@ -23,7 +31,7 @@ const testPath = phrase
   .refine((glob) => !glob.startsWith("!"), 'must not start with "!": list only what is a test');
 
 export const policyFields = {
-  requireProof: flag,
+  requireProof: fromText(z.literal([true, false, "independent"], 'must be true, false or "independent"')),
   testPaths: list(testPath, LIMITS.settingsEntries),
   allowCiChanges: flag,
   maxChangedFiles: count,
@@ -60,7 +68,9 @@ export const repositorySettingsSchema: z.ZodType<RepositorySettings> = fields({
   ),
   checks: optional(checksSchema),
   branchChecks: optional(z.preprocess(padProto, branchChecks)).describe("Overrides checks per line, field by field."),
-  requireProof: optional(policyFields.requireProof).describe("Fail a change that has no proof."),
+  requireProof: optional(policyFields.requireProof).describe(
+    'Fail a change that is neither proven nor tested. "independent" accepts only proven.',
+  ),
   testPaths: optional(policyFields.testPaths).describe("Globs for test files. They replace the defaults."),
   allowCiChanges: optional(policyFields.allowCiChanges).describe("Let a change touch CI definitions."),
   maxChangedFiles: optional(policyFields.maxChangedFiles).describe("The most files that one change may touch."),
@@ -102,5 +112,5 @@ export function maintainedLines(settings: RepositorySettings): string[] {
 export function checksFor({ checks, branchChecks = {} }: RepositorySettings, lines: readonly string[]): Checks {
   const layers = [...lines.map((line) => (Object.hasOwn(branchChecks, line) ? branchChecks[line] : {})), checks];
   const first = (field: keyof Checks) => layers.find((layer) => layer?.[field])?.[field];
-  return { setup: first("setup"), verify: first("verify") };
+  return { setup: first("setup"), verify: first("verify"), results: first("results") };
 }

@@ -31,12 +31,14 @@ export interface Checks {
   setup?: string;
   /** Exits with 0 when the line is healthy. */
   verify?: string;
+  /** A glob for the JUnit XML files that `verify` writes. TAP in its output is read with no setting. */
+  results?: string;
 }
 
 /** What a repository's gates demand. */
 export interface Policy {
-  /** Fail a change as `not-proven` rather than open it as unproven. */
-  requireProof: boolean;
+  /** Fail a change as `not-proven` unless it is proven or tested. `"independent"` accepts only proven. */
+  requireProof: boolean | "independent";
   /** Globs for the files that the control break lays over the base. */
   testPaths: string[];
   /** Let a change touch CI definitions, which run with the repository's secrets before anyone reviews them. */
@@ -45,7 +47,7 @@ export interface Policy {
   maxFileBytes: number;
 }
 
-export interface RepositorySettings extends Partial<Omit<Policy, "testPaths">> {
+export interface RepositorySettings extends Partial<Omit<Policy, "testPaths" | "requireProof">> {
   /** The git host's name for it, such as `acme/widgets`. */
   id: string;
   defaultBranch: string;
@@ -58,6 +60,8 @@ export interface RepositorySettings extends Partial<Omit<Policy, "testPaths">> {
   checks?: Checks;
   /** Overrides `checks` field by field. */
   branchChecks?: Record<string, Checks>;
+  /** Any word but `"independent"` is refused. The type admits others for the same reason as in `newTasks`. */
+  requireProof?: Policy["requireProof"] | (string & {});
   /** Globs for test files. They replace the defaults. */
   testPaths?: readonly string[];
 }

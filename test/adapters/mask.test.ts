@@ -25,6 +25,7 @@ test.each([
   ],
   ["TOKEN_URL", "https://auth.test/?key=sesame", "to https://auth.test/?key=sesame", "to [secret]"],
   ["AUTH_URL", "https://me:sesame@auth.test", "sesame", "[secret]"],
+  ["BUILD_CACHE_ACCESS", "a1b2c3d4e5f6g7h8i9j0k1", "a1b2c3d4e5f6g7h8i9j0k1", "[secret]"],
   ["HEADERS", "X-Who: Bearer sesame", "sesame", "[secret]"],
   [
     "DEPLOY",

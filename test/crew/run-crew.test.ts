@@ -167,3 +167,11 @@ test("an option that a crew does not know is refused", async () => {
   const running = crew().run({ cards: [card("a")], dryrun: true });
   await expect(running).rejects.toMatchObject({ code: "invalid-options", issues: [{ path: ["dryrun"] }] });
 });
+
+test("an outage at the start is waited out, and a refusal after it stops the crew and blames no card", async () => {
+  const { run, adapters, board } = crew();
+  const errors = [new TypeError("fetch failed"), new EverylineError("permission-denied", "It is read-only.")];
+  const host = { ...adapters.host, checkAccess: () => Promise.reject(errors.length > 1 ? errors.shift() : errors[0]) };
+  await expect(run({ cards: [card("a")], host })).rejects.toMatchObject({ code: "permission-denied" });
+  expect(replay(await board.read()).cards.get("a")).toMatchObject({ state: "open", failures: 0 });
+});

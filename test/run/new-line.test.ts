@@ -121,3 +121,13 @@ test("a person's commit on the marker fails only that target, and the line stays
   expect((await run(noAgent)).targets[0]).toMatchObject({ error: { code: "work-branch-taken" }, createdFrom: "10.0" });
   expect(origin.tip(marker)).toBe(tip);
 });
+
+test("a pull request that a person opens from the marker meanwhile is not pushed into", async () => {
+  const { run, host, origin } = upgrading();
+  const theirs = { repository: REPOSITORY, head: marker, base: "11.0", title: "Mine", body: "My text." };
+  const report = await run(async (context) => {
+    upgrade(context);
+    await host.openPullRequest({ ...theirs, headCommit: origin.tip(marker) });
+  });
+  expect([results(report), origin.tip(marker)]).toEqual([{ "11.0": "work-branch-taken" }, origin.tip("10.0")]);
+});

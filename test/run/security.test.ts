@@ -159,3 +159,9 @@ test("a credential in the specification is hidden, even where the pull request's
   await run(fix, { shell: localShell({ env: { DB_PASSWORD: "open#1sesame" } }) });
   expect(pull("2.x").body).toContain("Sign in with [secret], then");
 });
+
+test("a password that is part of the task's id does not make a run disown its commit", async () => {
+  const { run, origin } = project({ "2.x": buggy }, {}, { id: "gadget-fix" });
+  await run(fix, { shell: localShell({ env: { DB_PASSWORD: "gadget" } }) });
+  expect(origin.git("log", "-1", "--format=%B", "everyline/gadget-fix/2.x")).toContain("Everyline-Task: gadget-fix");
+});

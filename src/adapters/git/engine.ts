@@ -13,7 +13,7 @@ export interface Engine {
 
 export type FetchRequest = Required<Parameters<GitStore["fetch"]>[1]>;
 
-export interface Primitives extends Omit<GitStore, "fetch" | "checkout" | "folder"> {
+export interface Primitives extends Omit<Required<GitStore>, "fetch" | "checkout" | "folder"> {
   /** Makes the repository unless it is there. It is called before anything else. */
   create(): Promise<void>;
   /** Is given the error of every failed call, and throws it or a better one. */

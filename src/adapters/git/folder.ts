@@ -14,6 +14,10 @@ export function recordPaths({ engine, root }: Root, path: string): [records: str
   return [records, records + engine.recordSuffix];
 }
 
+export function homeOf({ root }: Root, path: string): string {
+  return `${root}/${LAYOUT.homes}/${digest(path.slice(root.length + 1), 24)}`;
+}
+
 export async function readRecord(workspace: Root, path: string): Promise<CheckoutRecord | undefined> {
   const text = await workspace.engine.disk.readText(recordPaths(workspace, path)[1]);
   return text ? JSON.parse(text) : undefined;
@@ -58,7 +62,7 @@ export async function removeCheckout(workspace: Root, path: string): Promise<voi
   const { disk } = workspace.engine;
   // If a folder above it has become a symlink, the path now leads to somebody else's files.
   if (await disk.isFolderIn(workspace.root, foldersAbove(path).at(-1) as string)) await disk.remove(path);
-  for (const own of recordPaths(workspace, path)) await disk.remove(own);
+  for (const own of [...recordPaths(workspace, path), homeOf(workspace, path)]) await disk.remove(own);
 }
 
 function replaced(path: string) {

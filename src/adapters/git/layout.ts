@@ -9,6 +9,8 @@ export const LAYOUT = {
   stores: "stores",
   /** What the engine remembers of each checkout. */
   records: "records",
+  /** A home folder for each checkout's commands. */
+  homes: "homes",
   scratch: "scratch",
 } as const;
 

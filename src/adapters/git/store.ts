@@ -4,8 +4,9 @@ import { isObjectId } from "./commit-object.ts";
 import { randomName } from "./disk.ts";
 import type { Engine } from "./engine.ts";
 import { cancelled, referenceMissing } from "./failures.ts";
-import { createCheckout, openCheckout, removeCheckout } from "./folder.ts";
+import { createCheckout, homeOf, openCheckout, removeCheckout } from "./folder.ts";
 import { checkDirectory, folderName, LAYOUT } from "./layout.ts";
+import { takeFiles } from "./take-files.ts";
 
 export interface Workspace {
   engine: Engine;
@@ -38,6 +39,8 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
     const open = () => openCheckout(workspace, path);
     return {
       path,
+      home: homeOf(workspace, path),
+      takeFiles: method(async (globs) => takeFiles(engine.disk, (await open()).path, globs)),
       snapshot: method(async (options) => git.snapshot(await open(), options?.skip ?? [])),
       untrackedFolders: method(async () => (await git.untrackedFolders(await open())).sort()),
       filters: method(async (paths) => (paths.length > 0 ? git.filters(await open(), paths) : new Map())),
@@ -67,6 +70,7 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
     mergeBase: method(git.mergeBase),
     compare: method(git.compare),
     overlay: method(git.overlay),
+    writeBlob: method(git.writeBlob),
     readBlobs: method(git.readBlobs),
     blobSizes: method(git.blobSizes),
   };

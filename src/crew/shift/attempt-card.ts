@@ -3,6 +3,7 @@ import { checkAdapters } from "../../pipeline/check-adapters.ts";
 import type { CheckedOut } from "../../pipeline/check-out.ts";
 import { implement } from "../../pipeline/implement.ts";
 import type { Change } from "../../pipeline/job.ts";
+import { safeError } from "../../pipeline/outcome.ts";
 import type { Plan } from "../../plan/types.ts";
 import { lineOf } from "../../task/line.ts";
 import { type Assignment, asReason } from "../work/assignment.ts";
@@ -25,10 +26,14 @@ export interface AttemptFailure {
  */
 export async function attemptCard(shift: Shift, assignment: Assignment): Promise<AttemptFailure | undefined> {
   const { context, plan, card, record } = assignment;
-  const place = await retryTemporary(shift, context.signal, async () => {
-    await checkAdapters(context.remotes.host, shift.options, plan.targets);
-    return checkOutAttempt(assignment);
-  });
+  await retryTemporary(shift, context.signal, () => checkAdapters(context, shift.options, plan.targets)).catch(
+    async (thrown) => {
+      const error = await safeError(context, thrown);
+      if (!error.retryable) shift.halt(error);
+      throw error;
+    },
+  );
+  const place = await retryTemporary(shift, context.signal, () => checkOutAttempt(assignment));
   if (place.status !== "checked-out") return place.status === "failed" ? { ...place, temporary: true } : undefined;
   const active: CheckedOut[] = [];
   for (const item of place.checkedOut) active.push({ ...item, job: await withVerifyAsReproduce(item.job) });

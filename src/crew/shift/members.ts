@@ -10,8 +10,8 @@ import { type AttemptFailure, attemptCard } from "./attempt-card.ts";
 import { overBudget, retryTemporary, type Shift } from "./shift.ts";
 /** Carries out a member's duty, as `dutyOf` gave it. */
 export async function carryOut(shift: Shift, name: string, duty: Duty & { card: string }): Promise<void> {
-  if (duty.type === "merge") return tend(shift, name, duty.card, mergeCard);
-  if (duty.type === "verify") return tend(shift, name, duty.card, verifyCard);
+  if (duty.type === "merge") return verifyOrMerge(shift, name, duty.card, mergeCard);
+  if (duty.type === "verify") return verifyOrMerge(shift, name, duty.card, verifyCard);
   if (duty.type === "work") return work(shift, name, duty.card);
   // Another member may have claimed that card since, so the duty is worked out again as part of the write.
   await shift.board.record(name, (board) => {
@@ -26,7 +26,12 @@ export function shiftDuty(shift: Shift, board: BoardState, name: string): Duty |
   return dutyAmong(board, name, ({ id, state }) => !shift.stuck.has(id) && !(noNewWork && state === "open"));
 }
 
-async function tend(shift: Shift, name: string, id: string, act: (seat: Seat, id: string) => Promise<unknown>) {
+async function verifyOrMerge(
+  shift: Shift,
+  name: string,
+  id: string,
+  act: (seat: Seat, id: string) => Promise<unknown>,
+) {
   const { board, signal, stuck } = shift;
   const { state } = cardOf(await board.read(), id);
   const seat = shift.seat(name, id);

@@ -32,13 +32,8 @@ export async function runCrew(given: CrewOptions): Promise<MorningReport> {
   await openShift(rehearsal, options, cards);
   await checkBeforeStarting(options, await rehearsal.read());
 
-  const { shift, halt, news } = createShift(options);
+  const { shift, news } = createShift(options);
   await openShift(shift.board, options, cards);
-  let fatal: unknown;
-  const stopAll = (error: unknown) => {
-    if (!shift.signal.aborted) fatal = error;
-    halt.abort();
-  };
 
   await followPublished(shift);
   const roles = new Map<string, Role>([
@@ -46,10 +41,11 @@ export async function runCrew(given: CrewOptions): Promise<MorningReport> {
     [OBSERVER, "observer"],
   ]);
   const members = [...roles.keys(), ...workersOf(options)];
-  await Promise.all(members.map((name) => serve(shift, name, roles.get(name) ?? "worker", news).catch(stopAll)));
+  await Promise.all(members.map((name) => serve(shift, name, roles.get(name) ?? "worker", news).catch(shift.halt)));
 
   // What cannot be removed is litter, and no reason to lose the report.
   if (options.cleanUp && !shift.signal.aborted) await cleanUp(shift.seat(COORDINATOR, "")).catch(() => {});
+  let { fatal } = shift;
   const why = [...shift.stuck].map(([card, error]) => `${card}: ${error}`).join(" ");
   const reason = asReason(why || (fatal ? messageOf(fatal) : "The crew was stopped."));
   await closeShift(shift.board, options, reason).catch((error) => {
@@ -62,15 +58,13 @@ export async function runCrew(given: CrewOptions): Promise<MorningReport> {
 /** Refuses a shell, an agent or a git host that the waiting cards could not be worked with. */
 async function checkBeforeStarting(options: CrewSettings, board: BoardState): Promise<void> {
   const targets = cardsIn(board, "open", ...IN_FLIGHT).flatMap(({ task }) => task.targets);
-  // Every card has a verify command.
-  const context = createContext({ ...options, onEvent: undefined }, targets.length > 0);
-  try {
-    await checkAdapters(context.remotes.host, options, targets);
-  } catch (error) {
+  if (targets.length === 0) return;
+  const context = createContext({ ...options, onEvent: undefined });
+  await checkAdapters(context, options, targets).catch(async (thrown) => {
+    const error = await safeError(context, thrown);
     // An outage may be over by the time that a card needs the host, and each attempt asks again.
-    if (!(error instanceof EverylineError && error.retryable) && !context.signal.aborted)
-      throw await safeError(context, error);
-  }
+    if (!error.retryable) throw error;
+  });
 }
 
 function createShift(options: CrewSettings) {
@@ -97,6 +91,10 @@ function createShift(options: CrewSettings) {
     nextStart: 0,
     stuck: new Map(),
     over: false,
+    halt(error) {
+      if (!signal.aborted) shift.fatal = error;
+      halt.abort();
+    },
     seat: (member, card) => ({
       ...options,
       board,

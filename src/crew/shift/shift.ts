@@ -18,6 +18,9 @@ export interface Shift {
   stuck: Map<string, string>;
   /** Set by the first member to find that no card can move, so that none is left waiting for the others. */
   over: boolean;
+  /** Stops every member, and makes `runCrew` throw this error. */
+  halt(error: unknown): void;
+  fatal?: unknown;
   seat(member: string, card: string): Seat;
 }
 

@@ -1,5 +1,5 @@
 import { EverylineError } from "../../errors.ts";
-import { type Context, createContext, hasCommands, type PipelineOptions } from "../../pipeline/context.ts";
+import { type Context, createContext, type PipelineOptions } from "../../pipeline/context.ts";
 import { safeError } from "../../pipeline/outcome.ts";
 import { workspaceName } from "../../pipeline/workspace.ts";
 import { planRun } from "../../plan/plan-run.ts";
@@ -47,7 +47,7 @@ export function onCard<T>(seat: Seat, id: string, work: (assignment: Assignment)
       requireProof: settings.requireProof || card.waiver === undefined,
     }));
     const plan = planRun(card.task, repositories, { instructions });
-    const context = createContext({ ...seat, signal }, hasCommands(plan));
+    const context = createContext({ ...seat, signal }, plan);
     const record = (action: Action) => board.record(name, action);
     try {
       return await work({ seat, card, plan, context, record, check: (action) => board.check(name, action) });

@@ -28,7 +28,7 @@ export function checkOutCard(seat: Seat, id: string): Promise<CheckoutResult> {
   });
 }
 
-/** Throws the board's refusal unless this member holds the card. */
+/** Throws the board's refusal unless this member holds the card. It asks whether a checkout could be recorded now. */
 export function checkOwner({ check, card }: Assignment): Promise<void> {
   return check({ type: "checked-out", card: card.id, workspace: "", folders: [] });
 }

@@ -60,7 +60,7 @@ export function settledOutcome(task: Plan["task"], state: RemoteState): Outcome 
     const how = pullRequest.state === "closed" ? "was closed without a merge" : "has lost its branch";
     return failed("pull-request-closed", `${pullRequest.url} ${how}. Reopen it, or use a new task id.`, pullRequest);
   }
-  const upToDate = record?.commit === tip && record.work && !saysTooMuch(task, record);
+  const upToDate = record?.commit === tip && record.work && !predatesConfidential(task, record);
   return upToDate && [spec, ...feedback].every(isDone) ? stillOpen(task, pullRequest, tip) : undefined;
 }
 
@@ -89,7 +89,7 @@ function resume(
     return finished(failed("superseded", advice, pullRequest));
   }
   if (!superseded && (current !== spec || newFeedback)) return { action: "revise", ...pushed };
-  const described = newest && record?.work === keyOf(newest.trailers) && !saysTooMuch(task, record);
+  const described = newest && record?.work === keyOf(newest.trailers) && !predatesConfidential(task, record);
   if (pullRequest && (newest?.trailers.spec !== current || superseded || described)) {
     return finished(stillOpen(task, pullRequest, branch.tip));
   }
@@ -106,7 +106,7 @@ export function specsAfter(task: Plan["task"], states: readonly RemoteState[]): 
 }
 
 /** Whether the task became confidential after the body was written. */
-function saysTooMuch(task: Plan["task"], record: BodyRecord): boolean {
+function predatesConfidential(task: Plan["task"], record: BodyRecord): boolean {
   return Boolean(task.confidential && !record.confidential);
 }
 

@@ -11,7 +11,7 @@ import { type Decided, needsAgent, type RemoteView, readRemote } from "./read-st
 import { refuseTakenLines, startLines } from "./start-lines.ts";
 /** Reads the remote, refuses all that can stop a run before anything is paid for, and then pushes the new lines. */
 export async function prepareRemote(
-  context: Pick<Context, "remotes" | "emit">,
+  context: Pick<Context, "remotes" | "emit" | "checkShell">,
   agents: Agents,
   plan: Plan,
   workspace: GitWorkspace,
@@ -33,7 +33,8 @@ export async function prepareRemote(
     await refuseTakenLines(remotes, workspace, found.targets);
     const view = leak ? { ...found, targets: found.targets.map((state) => failUnfinished(state, leak)) } : found;
     const due = view.targets.filter(needsAgent).map(({ target }) => target);
-    if (due.length > 0) await checkAdapters(remotes.host, agents, due);
+    if (due.length > 0) await checkAdapters(context, agents, due);
+    else if (view.targets.some(({ next }) => next.action === "describe")) await context.checkShell();
     const started = await startLines(context, workspace, view);
     if (started !== "lostRace") return started;
   }

@@ -47,6 +47,7 @@ export function primitivesAt(gitdir: string, signal: AbortSignal, settings: Sett
     untrackedFolders: ({ path, record }) => untrackedFolders(objects, { disk, path }, record.tree),
     filters: ({ path }, paths) => filters({ disk, path }, paths),
     readCommit: objects.readCommit,
+    writeBlob: (content) => objects.write("blob", content),
     writeCommit: (commit) => objects.write("commit", formatCommit(commit, new Date())),
     log: (tip, base) => log(objects.readCommit, tip, base),
     mergeBase: (a, b) => mergeBase(objects.readCommit, a, b),

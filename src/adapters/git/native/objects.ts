@@ -11,7 +11,7 @@ const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const NO_OBJECT = "0".repeat(40);
 const MEMORY_LIMIT = 4_000_000;
 
-export type Objects = Omit<GitStore, "fetch" | "push" | "checkout" | "folder"> & {
+export type Objects = Omit<Required<GitStore>, "fetch" | "push" | "checkout" | "folder"> & {
   readCommits(ids: readonly string[]): Promise<Commit[]>;
 };
 
@@ -34,6 +34,8 @@ export function objectsOf(repository: Repository): Objects {
     readCommit: async (id) => (await readCommits([id]))[0] as Commit,
     readBlobs: async (ids) => (await catFile(ask, "--batch", "blob", ids)).map(({ content }) => content.slice()),
     blobSizes: async (ids) => (await catFile(ask, "--batch-check", "blob", ids)).map(({ size }) => size),
+
+    writeBlob: async (input) => String(await git(["hash-object", "-w", "--stdin"], { input })).trim(),
 
     async writeCommit(commit) {
       const input = formatCommit(commit, new Date());
