@@ -7,7 +7,7 @@ import { applyFix, exec, job, timed } from "./job.mjs";
 const engines = {
   async nativeGit() {
     const { localShell, nativeGit } = await import("everyline/node");
-    return { git: nativeGit({ dir: job.dir, cacheDir: job.cacheDir }), shell: localShell() };
+    return { git: nativeGit({ dir: job.dir, cacheDir: job.cacheDir }), shell: localShell({ sandbox: false }) };
   },
   async isomorphicGit() {
     const { isomorphicGit } = await import("everyline/isomorphic");

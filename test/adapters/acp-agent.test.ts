@@ -5,7 +5,12 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { agentWorkspace, eachCheck, isAlive, writtenPid } from "./support.ts";
 
 const fake = (options = {}) =>
-  acpAgent({ command: process.execPath, args: [join(import.meta.dirname, "fake-acp-agent.mjs")], ...options });
+  acpAgent({
+    sandbox: false,
+    command: process.execPath,
+    args: [join(import.meta.dirname, "fake-acp-agent.mjs")],
+    ...options,
+  });
 
 async function start(options = {}) {
   const { workspace, activity } = agentWorkspace();
@@ -15,8 +20,9 @@ async function start(options = {}) {
   return { play, activity };
 }
 
-test.each(eachCheck((dir) => agentContract({ agent: fake(), shell: localShell(), dir })))("acpAgent %s", (_, check) =>
-  check(),
+test.each(eachCheck((dir) => agentContract({ agent: fake(), shell: localShell({ sandbox: false }), dir })))(
+  "acpAgent %s",
+  (_, check) => check(),
 );
 
 test("reports whole messages, tools and cost, and masks a key that is split between chunks", async () => {
@@ -85,7 +91,9 @@ test.each([
 
 test("an abort ends a program that never answers", async () => {
   const { workspace, controller } = agentWorkspace();
-  const starting = acpAgent({ command: "sh", args: ["-c", "echo $$ > pid; sleep 600"] }).start(workspace);
+  const starting = acpAgent({ sandbox: false, command: "sh", args: ["-c", "echo $$ > pid; sleep 600"] }).start(
+    workspace,
+  );
   const pid = await writtenPid(workspace.cwd);
   controller.abort(new Error("Enough"));
   await expect(starting).rejects.toThrow("Enough");
@@ -97,7 +105,7 @@ test("gives up on a program that does not speak the protocol, and shows what it 
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(() => void vi.useRealTimers());
   const args = ["-c", "echo Type your question >&2; read _; echo $$ > pid; sleep 600"];
-  const refused = expect(acpAgent({ command: "sh", args }).start(workspace)).rejects.toMatchObject({
+  const refused = expect(acpAgent({ sandbox: false, command: "sh", args }).start(workspace)).rejects.toMatchObject({
     code: "agent-failed",
     message: expect.stringMatching(/Agent Client Protocol.*\nType your question$/),
   });

@@ -7,10 +7,10 @@ import { withHistory } from "../../src/adapters/agents/history.ts";
 import { tempDir, writeFiles } from "../support/repository.ts";
 import { agentWorkspace, eachCheck, isAlive, OBEDIENT, writtenPid } from "./support.ts";
 
-const script = (text: string, env = {}) => commandAgent({ command: "sh", args: ["-c", text], env });
+const script = (text: string, env = {}) => commandAgent({ sandbox: false, command: "sh", args: ["-c", text], env });
 const turn = { kind: "implement", prompt: "Fix it." } as const;
 
-test.each(eachCheck((dir) => agentContract({ agent: script(OBEDIENT), shell: localShell(), dir })))(
+test.each(eachCheck((dir) => agentContract({ agent: script(OBEDIENT), shell: localShell({ sandbox: false }), dir })))(
   "commandAgent %s",
   (_, check) => check(),
 );
@@ -65,7 +65,10 @@ test("finds the program on the PATH that it is given, or by a path from the host
   writeFiles(workspace.cwd, { "a/b/c/d/e/file": "" });
   const cwd = join(workspace.cwd, "a/b/c/d/e");
   for (const options of [{ command: "agent", env: { PATH: bin } }, { command: relative(".", join(bin, "agent")) }]) {
-    const session = await commandAgent({ ...options, args: ({ cwd }) => [cwd] }).start({ ...workspace, cwd });
+    const session = await commandAgent({ sandbox: false, ...options, args: ({ cwd }) => [cwd] }).start({
+      ...workspace,
+      cwd,
+    });
     expect(await session.turn(turn)).toEqual({ text: `${cwd}\n` });
   }
 });

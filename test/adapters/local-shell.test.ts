@@ -9,7 +9,7 @@ import { childrenOf, eachCheck, isAlive, until, writtenPid } from "./support.ts"
 
 const target = { repository: "acme/widgets", branch: "1.x" };
 const run = (command: string, { env = {}, cwd = tempDir(), signal = new AbortController().signal } = {}) =>
-  localShell({ env }).run(command, { cwd, target, signal });
+  localShell({ sandbox: false, env }).run(command, { cwd, target, signal });
 const WAIT_FOR_PID = "until [ -s pid ]; do sleep 0.02; done";
 
 afterEach(() => {
@@ -17,7 +17,10 @@ afterEach(() => {
   vi.restoreAllMocks();
 });
 
-test.each(eachCheck((dir) => shellContract({ shell: localShell(), dir })))("localShell %s", (_, check) => check());
+test.each(eachCheck((dir) => shellContract({ shell: localShell({ sandbox: false }), dir })))(
+  "localShell %s",
+  (_, check) => check(),
+);
 
 test("a command sees the base environment and the named variables, and nothing else of the host's", async () => {
   vi.stubEnv("GITHUB_TOKEN", "of-the-host");
@@ -28,9 +31,9 @@ test("a command sees the base environment and the named variables, and nothing e
 });
 
 test("refuses a list of names or a misspelt option, and takes process.env whole", () => {
-  expect(() => localShell({ env: ["NPM_TOKEN"] })).toThrow(/env: must give values by name/);
-  expect(() => localShell({ environment: {} })).toThrow(/environment/);
-  expect(() => localShell({ env: process.env })).not.toThrow();
+  expect(() => localShell({ sandbox: false, env: ["NPM_TOKEN"] })).toThrow(/env: must give values by name/);
+  expect(() => localShell({ sandbox: false, environment: {} })).toThrow(/environment/);
+  expect(() => localShell({ sandbox: false, env: process.env })).not.toThrow();
 });
 
 test("a command gets a credential, and its output does not show it", async () => {

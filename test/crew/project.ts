@@ -20,7 +20,7 @@ export const feature = (name: string) => ({ [name]: `${name}\n`, [`test/${name}.
 export function project(lines: Record<string, Files> = { main: BASE }) {
   const origin = tempRepository(lines);
   const dir = tempDir();
-  const shell = localShell();
+  const shell = localShell({ sandbox: false });
   const commands: string[] = [];
   const adapters = {
     host: localHost({ dir: join(dir, "pulls"), remotes: { [line.repository]: origin.path } }),

@@ -68,7 +68,7 @@ export function project(lines: Record<string, Files>, settings = {}, taskFields 
       host,
       agent: agent.start ? agent : scriptedAgent(typeof agent === "function" ? { implement: agent } : agent),
       git: nativeGit({ dir }),
-      shell: localShell(),
+      shell: localShell({ sandbox: false }),
       onEvent: (event) => events.push(event),
       ...options,
     });
@@ -100,7 +100,7 @@ export function aroundPush(around, git = nativeGit({ dir: tempDir() })) {
 
 /** A shell that notes each command with the line that it ran for. */
 export function recordingShell() {
-  const shell = localShell();
+  const shell = localShell({ sandbox: false });
   const calls: string[] = [];
   return {
     calls,

@@ -22,6 +22,6 @@ test.each(["trailers", "pull request"])("work that format 1 recorded in its %s i
   origin.commit(workBranch("2.x"), healthy, { from: "2.x", message });
   if (where === "pull request") host.pullRequests.push(structuredClone(report.targets[1].pullRequest));
 
-  const options = { host, agent: noAgent, git: nativeGit({ dir: tempDir() }), shell: localShell() };
+  const options = { host, agent: noAgent, git: nativeGit({ dir: tempDir() }), shell: localShell({ sandbox: false }) };
   expect(results(await executePlan({ ...plan, targets: [plan.targets[1]] }, options))).toEqual({ "2.x": "opened" });
 });

@@ -140,7 +140,7 @@ test("commands run one line at a time unless the host asks for more", async () =
         most = Math.max(most, ++running);
         if (running === 2) overlap.resolve();
         if (concurrency) await overlap.promise;
-        return localShell()
+        return localShell({ sandbox: false })
           .run(command, options)
           .finally(() => running--);
       },
@@ -211,7 +211,9 @@ test("an empty repository, a missing program, a missing shell and bad options ea
   const { run } = project({ "2.x": buggy });
   const empty = memoryHost({ remotes: { [REPOSITORY]: tempRepository({}).path } });
   await expect(run(noAgent, { host: empty })).rejects.toMatchObject({ code: "repository-empty" });
-  await expect(run(commandAgent({ command: "no-such-agent" }))).rejects.toMatchObject({ code: "agent-missing" });
+  await expect(run(commandAgent({ sandbox: false, command: "no-such-agent" }))).rejects.toMatchObject({
+    code: "agent-missing",
+  });
   await expect(run(noAgent, { shell: undefined, task: { reproduce: "true" } })).rejects.toMatchObject({
     code: "shell-missing",
   });

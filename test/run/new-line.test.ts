@@ -99,7 +99,7 @@ test("a missing source or agent stops the run before anything is pushed", async 
     message: expect.stringContaining("8.0"),
   });
   const options = { task: { targets: [start("11.0")] } };
-  await expect(run(commandAgent({ command: "no-such-agent" }), options)).rejects.toMatchObject({
+  await expect(run(commandAgent({ sandbox: false, command: "no-such-agent" }), options)).rejects.toMatchObject({
     code: "agent-missing",
   });
   expect(origin.branches()).toEqual(["10.0", "9.0"]);

@@ -132,13 +132,14 @@ test("a secret is found once, on its line, wherever it lies in a long text", asy
 test("so does the agent's own key, or one that the shell has, but not a value that only looks random", async () => {
   const env = { MODEL_API_KEY: "k3y-of-no-known-form", BUILD: "0f".repeat(20) };
   const agent = commandAgent({
+    sandbox: false,
     command: "sh",
     args: ["-c", 'for d in */; do echo "$MODEL_API_KEY" > "$d/.env"; done'],
     env,
   });
   const { run } = project({ "2.x": buggy });
   expect(results(await run(agent))).toEqual({ "2.x": "secret-found" });
-  const shell = localShell({ env });
+  const shell = localShell({ sandbox: false, env });
   expect(results(await run(everywhere(write({ a: env.MODEL_API_KEY })), { shell }))).toEqual({ "2.x": "secret-found" });
   expect(results(await run(everywhere(write({ a: env.BUILD })), { shell }))).toEqual({ "2.x": "opened" });
 });
@@ -148,7 +149,7 @@ test.each([
   ["MODEL_ACCESS", "a1b2c3d4e5f6g7h8i9j0k1"],
 ])("what is masked is never pushed: the shell's %s", async (name, value) => {
   const { run, origin } = project({ "2.x": buggy });
-  const shell = localShell({ env: { [name]: value } });
+  const shell = localShell({ sandbox: false, env: { [name]: value } });
   const report = await run(everywhere(write({ "db.conf": `password=${value}\n` })), { shell, repairRounds: 0 });
   expect([results(report), origin.branches()]).toEqual([{ "2.x": "secret-found" }, ["2.x"]]);
   expect(JSON.stringify(report)).not.toContain(value);
@@ -156,12 +157,12 @@ test.each([
 
 test("a credential in the specification is hidden, even where the pull request's markup would split it", async () => {
   const { run, pull } = project({ "2.x": buggy }, {}, { spec: "Sign in with open#1sesame, then try max." });
-  await run(fix, { shell: localShell({ env: { DB_PASSWORD: "open#1sesame" } }) });
+  await run(fix, { shell: localShell({ sandbox: false, env: { DB_PASSWORD: "open#1sesame" } }) });
   expect(pull("2.x").body).toContain("Sign in with [secret], then");
 });
 
 test("a password that is part of the task's id does not make a run disown its commit", async () => {
   const { run, origin } = project({ "2.x": buggy }, {}, { id: "gadget-fix" });
-  await run(fix, { shell: localShell({ env: { DB_PASSWORD: "gadget" } }) });
+  await run(fix, { shell: localShell({ sandbox: false, env: { DB_PASSWORD: "gadget" } }) });
   expect(origin.git("log", "-1", "--format=%B", "everyline/gadget-fix/2.x")).toContain("Everyline-Task: gadget-fix");
 });

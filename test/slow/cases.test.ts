@@ -75,7 +75,7 @@ test("on ws, each line gets its own fix, and a line that the agent skips is stil
           bug.implement({ checkouts: checkouts.filter(({ branch }) => branch !== skipped) }),
       }),
       git: nativeGit({ dir: join(dir, "work") }),
-      shell: localShell({ env: bug.env }),
+      shell: localShell({ sandbox: false, env: bug.env }),
     });
     return targets.map(({ status, proven, error }) => error?.code ?? `${status} ${proven ? "proven" : "unproven"}`);
   };

@@ -35,7 +35,7 @@ test("a crew merges side-by-side cards through a real Gitea, on the pure TypeScr
     host,
     agent,
     git: isomorphicGit({ fs, http, dir: tempDir() }),
-    shell: localShell(),
+    shell: localShell({ sandbox: false }),
     repositories: [{ id: repository, defaultBranch: "main", checks: { verify: VERIFY } }],
     cards: ["a", "b"].map((id) => ({ id, title: id, spec: `Add <${id}>.`, repository })),
     delivery: "merge",

@@ -42,6 +42,7 @@ export async function gemini(model: Model) {
   // The process namespace stays shared, so that it is the driver that has to end Gemini's children.
   const sandbox = ["--dev-bind", "/", "/", "--unshare-net"];
   return acpAgent({
+    sandbox: false,
     command: debianProgram("bwrap", "bubblewrap"),
     args: [...sandbox, process.execPath, launcher, socket, cli, "--acp", "--skip-trust", "-m", "gemini-2.5-flash"],
     env: { HOME: home, TMPDIR: home, GEMINI_API_KEY: KEY },

@@ -65,7 +65,8 @@ test("a real bug goes from task to pull requests, a repeat, a revision, a squash
   const lines = ["release/1.x", "release/7.x", "release/8.x"];
   const task = createTask({ ...bug.task, targets: lines.map((branch) => ({ repository, branch })) }, [bug.settings]);
   const plan = planRun(task, [bug.settings]);
-  const run = (agent, what = plan) => executePlan(what, { ...ports, agent, shell: localShell({ env: bug.env }) });
+  const run = (agent, what = plan) =>
+    executePlan(what, { ...ports, agent, shell: localShell({ sandbox: false, env: bug.env }) });
 
   const unaffected = "This line already checks for the header.";
   const account = "The server and the client now check that the `Upgrade` header is there before they lowercase it.";

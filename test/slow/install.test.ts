@@ -19,7 +19,7 @@ for (const entry of entries) if (!Object.keys(await import(entry)).length) throw
 
 // The protocol's SDK is loaded only now, so importing the entry does not show that it was installed.
 const workspace = { cwd: ".", checkouts: [], readOnly: [], signal: new AbortController().signal };
-await (await acpAgent({ command: process.execPath, args: [acpProgram] }).start(workspace)).close();
+await (await acpAgent({ sandbox: false, command: process.execPath, args: [acpProgram] }).start(workspace)).close();
 
 const settings = [{ id: "acme/widgets", defaultBranch: "2.x", maintainedBranches: ["1.x", "2.x"] }];
 const task = { id: "fix", title: "Fix", spec: "Say fixed.", repository: "acme/widgets", targets: "maintained" };
@@ -27,7 +27,7 @@ const report = await executePlan(planRun(createTask({ ...task, reproduce: "grep 
   host: localHost({ dir: "pulls", remotes: { "acme/widgets": origin } }),
   agent: scriptedAgent({ implement: ({ checkouts }) => checkouts.map(({ path }) => writeFileSync(path + "/a.txt", "fixed")) }),
   git: nativeGit({ dir: "work" }),
-  shell: localShell(),
+  shell: localShell({ sandbox: false }),
 });
 console.log(report.targets.map(({ status, error }) => error?.message ?? status).join());
 `;

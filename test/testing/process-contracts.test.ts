@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { OBEDIENT } from "../adapters/support.ts";
 import { tempDir } from "../support/repository.ts";
 
-const right = localShell();
+const right = localShell({ sandbox: false });
 const never = new Promise(() => {});
 
 /** A signal that the adapter under test gets in place of the suite's. */
@@ -45,7 +45,7 @@ const WRONG_SHELLS = {
   "starts nothing": [/not to have run/, (command, o) => right.run(command, { ...o, signal: untilTestEnds() })],
 };
 
-const agent = commandAgent({ command: "sh", args: ["-c", OBEDIENT] });
+const agent = commandAgent({ sandbox: false, command: "sh", args: ["-c", OBEDIENT] });
 const spoil = (change) => async (workspace) => {
   const session = await agent.start(workspace);
   return { ...session, ...change(session, workspace) };

@@ -11,6 +11,7 @@ import { printable } from "../../text/plain.ts";
 import { collect } from "../process/bounded-text.ts";
 import { childEnvironment, environmentSchema } from "../process/environment.ts";
 import { type ProcessTree, startTree } from "../process/start-tree.ts";
+import { sandboxSchema } from "../sandbox/options.ts";
 
 export interface AgentProgramOptions {
   /** A name on the `PATH`, or a path from this process's working directory. It is not run through a shell. */
@@ -19,6 +20,7 @@ export interface AgentProgramOptions {
   args?: readonly string[] | ((workspace: AgentWorkspace) => readonly string[]);
   /** What the program gets besides the base environment. Values that look like credentials are masked in all it says. */
   env?: Readonly<Record<string, string | undefined>>;
+  sandbox?: false;
 }
 
 const optionsSchema = z.strictObject({
@@ -30,6 +32,7 @@ const optionsSchema = z.strictObject({
     )
     .default([]),
   env: environmentSchema.optional(),
+  sandbox: sandboxSchema,
 });
 
 export const REPLY_LIMIT = 1024 * 1024;

@@ -7,13 +7,15 @@ import { credentialsInEnvironment } from "../../secrets/environment.ts";
 import { collect } from "../process/bounded-text.ts";
 import { environmentSchema } from "../process/environment.ts";
 import { type ProcessTree, startTree } from "../process/start-tree.ts";
+import { sandboxSchema } from "../sandbox/options.ts";
 
 export interface LocalShellOptions {
   /** What commands get besides the base environment. Values that look like credentials are masked in the output. */
   env?: Readonly<Record<string, string | undefined>>;
+  sandbox?: false;
 }
 
-const optionsSchema = z.strictObject({ env: environmentSchema.optional() });
+const optionsSchema = z.strictObject({ env: environmentSchema.optional(), sandbox: sandboxSchema });
 
 const OUTPUT_LIMIT = 256 * 1024;
 const TERMINATED = 143;

@@ -21,7 +21,7 @@ const report = await runCrew({
   },
   host: localHost({ dir: join(dir, "pulls"), remotes: { widgets: origin } }),
   git: nativeGit({ dir: join(dir, "work") }),
-  shell: localShell(),
+  shell: localShell({ sandbox: false }),
   agent: scriptedAgent({
     implement({ prompt, checkouts: [{ path }] }) {
       const [, file] = /Add <(\w)>/.exec(prompt);

@@ -24,7 +24,7 @@ export function project(lines: string[]) {
     adapters: (version) => ({
       host: version.localHost({ dir: join(dir, "pulls"), remotes: { [REPOSITORY]: origin.path } }),
       git: version.nativeGit({ dir: join(dir, "work"), cacheDir: join(dir, "cache") }),
-      shell: version.localShell(),
+      shell: version.localShell(version.unconfined),
     }),
     tips: () => origin.git("for-each-ref", "refs/heads"),
     /** The files that agents and people have added to a branch, without their tests. */

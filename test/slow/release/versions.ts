@@ -26,4 +26,5 @@ async function load(root: string) {
 }
 
 export const release = await load(installRelease(RELEASE));
-export const current = await load(resolve("."));
+// The release has no sandbox, and refuses the option that turns it off.
+export const current = { ...(await load(resolve("."))), unconfined: { sandbox: false } };
