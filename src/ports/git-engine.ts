@@ -52,11 +52,41 @@ export interface GitStore {
   compare(from: string | undefined, to: string): Promise<FileChange[]>;
   /** The tree with each change's `after` put at its path. A file replaces a folder in its way, and the reverse. */
   overlay(tree: string, changes: readonly FileChange[]): Promise<string>;
+  /** A three-way merge that needs no history and runs no merge driver. Without it, only whole files are merged. */
+  merge?(trees: Trees): Promise<Merged>;
   writeBlob?(content: Uint8Array): Promise<string>;
   /** In the order of `ids`. */
   readBlobs(ids: readonly string[]): Promise<Uint8Array[]>;
   /** In bytes, in the order of `ids`. */
   blobSizes(ids: readonly string[]): Promise<number[]>;
+}
+
+/** The tree ids of a merge: `ours` is the line, and the change leads from `base` to `theirs`. */
+export interface Trees {
+  base: string;
+  ours: string;
+  theirs: string;
+}
+
+export interface Merged {
+  /** All that applied. A text file that conflicts holds markers. With conflicts, it is only fit to be shown. */
+  tree: string;
+  conflicts: Conflict[];
+}
+
+export interface Conflict {
+  path: string;
+  /**
+   * Both sides edited it; one deleted what the other edited; both put something there; or a rename leaves it unclear
+   * where it belongs. Only text files of the first and third kind get markers.
+   */
+  kind: "content" | "deleted" | "added" | "renamed";
+  /** The file on each side, where that is known. */
+  base?: TreeEntry;
+  ours?: TreeEntry;
+  theirs?: TreeEntry;
+  /** Whether the line marks the file `merge=union`. */
+  union?: boolean;
 }
 
 export interface CheckoutRequest {

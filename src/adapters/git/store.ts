@@ -6,6 +6,7 @@ import type { Engine } from "./engine.ts";
 import { cancelled, referenceMissing } from "./failures.ts";
 import { createCheckout, homeOf, openCheckout, removeCheckout } from "./folder.ts";
 import { checkDirectory, folderName, LAYOUT } from "./layout.ts";
+import { mergeWithAttributes } from "./merge-attributes.ts";
 import { takeFiles } from "./take-files.ts";
 
 export interface Workspace {
@@ -70,6 +71,7 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
     mergeBase: method(git.mergeBase),
     compare: method(git.compare),
     overlay: method(git.overlay),
+    merge: method((trees) => mergeWithAttributes(git, trees)),
     writeBlob: method(git.writeBlob),
     readBlobs: method(git.readBlobs),
     blobSizes: method(git.blobSizes),

@@ -1,4 +1,4 @@
-import { layOver } from "../../change/lay-over.ts";
+import { mergeOntoLine } from "../../change/merge.ts";
 import { type Committed, commitChange } from "../../pipeline/commit.ts";
 import { createJob } from "../../pipeline/job.ts";
 import { pushChange } from "../../pipeline/push.ts";
@@ -69,8 +69,9 @@ async function commitOnLine(
   const { branch, summary: account = "", gates: earlier = [] } = verified;
   const start = { task: plan.task, target: targetOf(plan, verified), start: line, expected: verified.commit };
   const job = await createJob(context, workspace, start);
-  const laid = await layOver(job.store, verified, line);
-  if ("both" in laid) return `${branch} has changed the same files since: ${laid.both.join(", ")}.`;
+  const laid = await mergeOntoLine(job.store, verified, line);
+  const both = laid.conflicts.map(({ path }) => path);
+  if (both.length > 0) return `${branch} has changed the same files since: ${both.join(", ")}.`;
 
   // If the line has not moved, the tree is the one that was verified.
   const found = verified.base === line && verified.proof ? undefined : await judgeWork(context, job, laid.tree);

@@ -1,4 +1,4 @@
-import { layOver } from "../../change/lay-over.ts";
+import { mergeOntoLine } from "../../change/merge.ts";
 import { type CheckedOut, checkOut, readingOfReferences } from "../../pipeline/check-out.ts";
 import { createJob, type JobStart } from "../../pipeline/job.ts";
 import type { Remotes } from "../../pipeline/remotes.ts";
@@ -103,9 +103,8 @@ async function startOf(
   if (!known && !(await store.log(work.commit, line)).some(isOurs)) {
     return { taken: `${target.workBranch} exists in ${target.repository}, and is not this card's.` };
   }
-  const laid = await layOver(store, work, line);
-  if ("both" in laid) return start;
-  const { tree } = laid;
+  const { tree, conflicts } = await mergeOntoLine(store, work, line);
+  if (conflicts.length > 0) return start;
   const commit = await store.writeCommit({
     tree,
     parents: [line],

@@ -15,10 +15,21 @@ export interface AttributeRules {
   files: { prefix: string; assignments: Assignment[]; matchers: Ignore[] }[];
 }
 
-export const NO_ATTRIBUTES: AttributeRules = { macros: new Map([["binary", [["text", false]]]]), files: [] };
+export const NO_ATTRIBUTES: AttributeRules = {
+  macros: new Map([
+    [
+      "binary",
+      [
+        ["text", false],
+        ["merge", false],
+      ],
+    ],
+  ]),
+  files: [],
+};
 
 /** Those that bear on what is stored. */
-const WATCHED = ["text", "crlf", "eol", "ident", "working-tree-encoding", "filter"];
+const WATCHED = ["text", "crlf", "eol", "ident", "working-tree-encoding", "filter", "merge"];
 const LINE = /^[ \t\r]*(?:"((?:[^"\\]|\\[abfnrtv"\\]|\\[0-3][0-7]{2})*)"|([^# \t\r][^ \t\r]*))(.*)/s;
 
 export function withAttributeFile(above: AttributeRules, prefix: string, content: Uint8Array): AttributeRules {

@@ -7,6 +7,7 @@ import { fetchInto } from "./fetch.ts";
 import { filters, untrackedFolders } from "./folder.ts";
 import { log, mergeBase } from "./history.ts";
 import type { Network } from "./http.ts";
+import { merge } from "./merge.ts";
 import { openObjects } from "./objects.ts";
 import { push } from "./push.ts";
 import type { FileNotes } from "./record.ts";
@@ -31,7 +32,7 @@ export function primitivesAt(gitdir: string, signal: AbortSignal, settings: Sett
     return results;
   }
 
-  return {
+  const primitives: Primitives = {
     create: () => disk.makeFolders(`${gitdir}/objects/pack`),
     fetch: async (remote, request) =>
       fetchInto(
@@ -56,5 +57,7 @@ export function primitivesAt(gitdir: string, signal: AbortSignal, settings: Sett
     // The blobs are cached, so the caller gets copies that it may change.
     readBlobs: (ids) => eachBlob(ids, (blob) => new Uint8Array(blob)),
     blobSizes: (ids) => eachBlob(ids, (blob) => blob.length),
+    merge: (trees) => merge(primitives, trees),
   };
+  return primitives;
 }

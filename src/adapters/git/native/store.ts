@@ -9,6 +9,7 @@ import { healingCache } from "./damage.ts";
 import { entryAt } from "./disk.ts";
 import { type FetchSettings, fetchInto } from "./fetch.ts";
 import { folderPrimitives } from "./folder.ts";
+import { merge } from "./merge.ts";
 import { objectsOf } from "./objects.ts";
 
 export function primitivesAt(path: string, signal: AbortSignal, settings: FetchSettings): Primitives {
@@ -21,6 +22,7 @@ export function primitivesAt(path: string, signal: AbortSignal, settings: FetchS
     ...folderPrimitives(repository),
     explain: healingCache(settings.cacheDir, path),
     fetch: (remote, request) => fetchInto(repository, objects, locate(remote), request, settings),
+    merge: (trees) => merge(repository, objects.writeCommit, trees),
     push: (remote, update) => push(repository, locate(remote), update),
     async create() {
       if (await entryAt(path)) return;
