@@ -1,10 +1,37 @@
 import { TimedOut, withDeadline } from "../deadline.ts";
 import { EverylineError } from "../errors.ts";
-import type { CallOptions, GitHost, PullRequest } from "../ports/git-host.ts";
+import type { CallOptions, GitHost } from "../ports/git-host.ts";
 import { refuseSecretText, type Secrets } from "../secrets/secrets.ts";
 
 /** Long enough for an adapter to wait out a rate limit. */
 const CALL_TIMEOUT = 15 * 60_000;
+
+type Method = Exclude<keyof GitHost, "limits" | "forks">;
+type Text = { title?: string; body?: string | null };
+
+/** For each method, which argument is its options, and which holds text to publish. A new method must be listed. */
+const ARGUMENTS: Record<Method, { options: number; text?: number }> = {
+  remote: { options: 1 },
+  findPullRequest: { options: 1 },
+  openPullRequest: { options: 1, text: 0 },
+  updatePullRequest: { options: 2, text: 1 },
+  checkAccess: { options: 1 },
+  listBranches: { options: 1 },
+  mergePullRequest: { options: 1 },
+  getPullRequest: { options: 1 },
+  listPullRequests: { options: 1 },
+  closePullRequest: { options: 1 },
+  listCommits: { options: 1 },
+  currentUser: { options: 1 },
+  canWrite: { options: 1 },
+  branchRules: { options: 1 },
+  listComments: { options: 1 },
+  addComment: { options: 2, text: 1 },
+  editComment: { options: 2, text: 1 },
+  listReviewComments: { options: 1 },
+  listChecks: { options: 1 },
+  readCheckOutput: { options: 1 },
+};
 
 /**
  * The git host as the pipeline uses it. No text reaches it without the scan for secrets, and every call ends with
@@ -16,24 +43,28 @@ export function guardedHost(host: GitHost, secrets: Secrets, signal: AbortSignal
       if (!(error instanceof TimedOut)) throw error;
       throw new EverylineError("host-failed", `A call to the git host ${error.message}.`, { retryable: true });
     });
-  // Git hosts give null for an empty body, and adapters tend to pass that on.
-  const tidy = (pullRequest: PullRequest) => ({ ...pullRequest, body: pullRequest.body ?? "" });
-  const check = host.checkAccess?.bind(host);
-  const merge = host.mergePullRequest?.bind(host);
-  return {
-    limits: host.limits,
-    remote: (repository) => call((options) => host.remote(repository, options)),
-    findPullRequest: (query) =>
-      call((options) => host.findPullRequest(query, options)).then((found) => (found ? tidy(found) : undefined)),
-    async openPullRequest(draft) {
-      await refuseSecretText(secrets, { title: draft.title, body: draft.body });
-      return tidy(await call((options) => host.openPullRequest(draft, options)));
-    },
-    async updatePullRequest(found, text) {
-      await refuseSecretText(secrets, text, `${found.title}\n${found.body}`);
-      return tidy(await call((options) => host.updatePullRequest(found, text, options)));
-    },
-    checkAccess: check && ((repository) => call((options) => check(repository, options))),
-    mergePullRequest: merge && ((found, how) => call((options) => merge(found, { ...how, ...options })).then(tidy)),
-  };
+
+  const guard =
+    (name: Method) =>
+    async (...args: unknown[]) => {
+      const at = ARGUMENTS[name];
+      if (at.text !== undefined) {
+        const { title = "", body } = args[at.text] as Text;
+        // What people have put into a pull request is public already, and must not block its update.
+        const old = name === "updatePullRequest" ? (args[0] as Text) : undefined;
+        await refuseSecretText(secrets, { title, body: body ?? "" }, old && `${old.title}\n${old.body}`);
+      }
+      const method = host[name] as (...args: unknown[]) => Promise<unknown>;
+      const given = args[at.options] as CallOptions | undefined;
+      return tidy(await call((options) => method.call(host, ...args.slice(0, at.options), { ...given, ...options })));
+    };
+  const methods = (Object.keys(ARGUMENTS) as Method[]).filter((name) => host[name]).map((name) => [name, guard(name)]);
+  return { limits: host.limits, forks: host.forks, ...Object.fromEntries(methods) };
+}
+
+/** Git hosts give null for an empty body, and adapters tend to pass that on. */
+function tidy(result: unknown): unknown {
+  if (Array.isArray(result)) return result.map(tidy);
+  if (typeof result !== "object" || result === null) return result ?? undefined;
+  return "body" in result || "headCommit" in result ? { ...result, body: (result as Text).body ?? "" } : result;
 }

@@ -1,7 +1,7 @@
 import type { PlanTarget } from "./types.ts";
 
 /** What this version of the library can run. A runner reports these to whoever calls `admitRun`. */
-export const capabilities: readonly string[] = ["multi-target", "new-line", "evidence"];
+export const capabilities: readonly string[] = ["multi-target", "new-line", "evidence", "pull-request-options"];
 
 export function requiredBy(targets: readonly PlanTarget[]): string[] {
   return [
@@ -9,6 +9,9 @@ export function requiredBy(targets: readonly PlanTarget[]): string[] {
     ...(targets.some((target) => target.createFrom) ? ["new-line"] : []),
     ...(targets.some(({ checks, policy }) => checks.results || policy.requireProof === "independent")
       ? ["evidence"]
+      : []),
+    ...(targets.some(({ pullRequest: asked }) => asked?.assignees || asked?.milestone || asked?.autoMerge !== undefined)
+      ? ["pull-request-options"]
       : []),
   ];
 }

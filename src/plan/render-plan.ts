@@ -32,6 +32,9 @@ function renderTarget(target: PlanTarget): string {
     ["opens as", pullRequest?.draft && "draft"],
     ["labels", pullRequest?.labels?.join(", ")],
     ["reviewers", pullRequest?.reviewers?.join(", ")],
+    ["assignees", pullRequest?.assignees?.join(", ")],
+    ["milestone", pullRequest?.milestone],
+    ["auto-merge", pullRequest?.autoMerge ? "yes" : undefined],
     ...feedback.map((text): Row => ["feedback", head(oneLine(text), 100)]),
   ]);
 }

@@ -1,4 +1,14 @@
 import type { PullRequestOptions } from "../task/types.ts";
+import type {
+  BranchRules,
+  HostCheck,
+  HostUser,
+  PullRequestComment,
+  PullRequestCommit,
+  ReviewComment,
+} from "./host-facts.ts";
+
+export type * from "./host-facts.ts";
 
 /** Where a repository is fetched from and pushed to. */
 export interface Remote {
@@ -10,6 +20,8 @@ export interface PullRequestDraft extends PullRequestOptions {
   repository: string;
   /** The work branch. */
   head: string;
+  /** The repository that holds `head`, if it is another. It is `unknown` for a fork that is deleted or hidden. */
+  fork?: string;
   base: string;
   headCommit: string;
   title: string;
@@ -22,12 +34,40 @@ export interface PullRequest extends PullRequestDraft {
   state: "open" | "closed" | "merged";
   /** The head's tip. Once merged, the tip that was merged, even if the branch has since moved or gone. */
   headCommit: string;
-  /** From `openPullRequest`: the labels, reviewers or draft state that could not be set. */
+  /** The login of whoever opened it. */
+  author?: string;
+  /** Once merged, the newest commit that the merge put on the base: a merge commit, a squash, or a rebase's last. */
+  mergeCommit?: string;
+  /** From `getPullRequest`, while it is open. Absent until the host has worked it out, and it can lag behind a push. */
+  conflicts?: boolean;
+  /** From `openPullRequest`: each of the draft's options that could not be set. */
   warnings?: string[];
+}
+
+export type PullRequestId = Pick<PullRequest, "repository" | "id">;
+
+/** Every field that is given must match. */
+export interface PullRequestFilter {
+  repository: string;
+  /** A branch of `fork`, or without that of `repository` itself. Never another fork's branch of the same name. */
+  head?: string;
+  /** Counts only with `head`. */
+  fork?: string;
+  base?: string;
+  state?: "open" | "merged";
+  /** A commit of the repository. To save requests, the host may leave out those that were merged before it was made. */
+  since?: string;
 }
 
 export interface CallOptions {
   signal?: AbortSignal;
+}
+
+export interface AccessOptions extends CallOptions {
+  /** Pushes go to this fork, so the repository itself need only be readable and take pull requests. */
+  fork?: string;
+  /** Nothing will be written, as in a dry run. */
+  readOnly?: boolean;
 }
 
 export interface MergeOptions extends CallOptions {
@@ -43,12 +83,12 @@ export interface MergeOptions extends CallOptions {
 export interface GitHost {
   /** Asked again before every fetch and push, so credentials may be short-lived. */
   remote(repository: string, options?: CallOptions): Promise<Remote>;
-  /** The newest one with this head and base, whatever its state. Never one from a fork. */
+  /** The newest one with this head and base, whatever its state. Its head is in `fork`, or else in `repository`. */
   findPullRequest(
-    query: { repository: string; head: string; base: string },
+    query: { repository: string; head: string; base: string; fork?: string },
     options?: CallOptions,
   ): Promise<PullRequest | undefined>;
-  /** Never makes a second open one for a head and base: it throws, or returns the first. */
+  /** Makes no second open one for a head and base: it throws, or returns the first. Calls that overlap may make two. */
   openPullRequest(draft: PullRequestDraft, options?: CallOptions): Promise<PullRequest>;
   /** Changes the title and body, and nothing else. */
   updatePullRequest(
@@ -60,9 +100,51 @@ export interface GitHost {
   /** The longest text that the host keeps whole, in UTF-16 units. Without it, 255 and 65,536. */
   limits?: { title: number; body: number };
   /** Called before the agent starts. Throws where the host can tell that a push would be refused. */
-  checkAccess?(repository: string, options?: CallOptions): Promise<void>;
+  checkAccess?(repository: string, options?: AccessOptions): Promise<void>;
   /** Every branch, in natural order. */
   listBranches?(repository: string, options?: CallOptions): Promise<string[]>;
   /** Throws `merge-refused` where the head has moved or the host will not merge. A run never calls it; a crew may. */
   mergePullRequest?(pullRequest: PullRequest, options: MergeOptions): Promise<PullRequest>;
+
+  /** Set by a host that heeds `fork` wherever the port has it. No other host may be given one. */
+  forks?: boolean;
+  /** Undefined where the repository has no such pull request, or the URL is not that of one on this host. */
+  getPullRequest?(which: PullRequestId | { url: string }, options?: CallOptions): Promise<PullRequest | undefined>;
+  /** All that match, oldest first. An open one's `headCommit` can lag behind a push. */
+  listPullRequests?(filter: PullRequestFilter, options?: CallOptions): Promise<PullRequest[]>;
+  /** Closes it if it is open, and leaves its branch. */
+  closePullRequest?(pullRequest: PullRequestId, options?: CallOptions): Promise<void>;
+  /** Its own commits, parents first, also after it is merged and its branch is gone. All of them, or it throws. */
+  listCommits?(pullRequest: PullRequestId, options?: CallOptions): Promise<PullRequestCommit[]>;
+
+  /** Whose token this is. Undefined where the host will not say. */
+  currentUser?(repository: string, options?: CallOptions): Promise<HostUser | undefined>;
+  /** Whether this login may push. False for an unknown one. Throws `permission-denied` where the host will not say. */
+  canWrite?(query: { repository: string; user: string }, options?: CallOptions): Promise<boolean>;
+  /** The rules for a branch of this name, which need not exist yet. */
+  branchRules?(query: { repository: string; branch: string }, options?: CallOptions): Promise<BranchRules>;
+
+  /** What people wrote under it, oldest first, without review comments and the host's own notes. */
+  listComments?(pullRequest: PullRequestId, options?: CallOptions): Promise<PullRequestComment[]>;
+  /** With `replyTo`, it goes into that comment's thread. Where there is none, it is a plain comment. */
+  addComment?(
+    pullRequest: PullRequestId,
+    comment: { body: string; replyTo?: ReviewComment },
+    options?: CallOptions,
+  ): Promise<void>;
+  /** Replaces the text of one that `listComments` gave. */
+  editComment?(pullRequest: PullRequestId, comment: { id: string; body: string }, options?: CallOptions): Promise<void>;
+  /**
+   * Every comment of each unresolved thread, in order and whoever wrote it, and each request for changes that still
+   * stands. A request's `body` may be empty.
+   */
+  listReviewComments?(pullRequest: PullRequestId, options?: CallOptions): Promise<ReviewComment[]>;
+
+  /** The latest run of each check on a commit. Give `fork` for a commit from one, since its checks may run there. */
+  listChecks?(
+    query: { repository: string; commit: string; fork?: string },
+    options?: CallOptions,
+  ): Promise<HostCheck[]>;
+  /** The end of a check's log, as it was written. Undefined where the host has none. */
+  readCheckOutput?(check: { repository: string; id: string }, options?: CallOptions): Promise<string | undefined>;
 }

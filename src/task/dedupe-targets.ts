@@ -33,13 +33,13 @@ function disagreement(a: TargetInput, b: TargetInput): string | undefined {
   // Leaving these out says something too: that the branch exists.
   if (a.createFrom !== b.createFrom) return "createFrom";
   if (!a.createFrom && Boolean(a.newLine) !== Boolean(b.newLine)) return "newLine";
-  const option = (["draft", "labels", "reviewers"] as const).find((name) => {
+  const option = (["draft", "labels", "reviewers", "assignees", "milestone", "autoMerge"] as const).find((name) => {
     const [left, right] = [a.pullRequest?.[name], b.pullRequest?.[name]];
     return left !== undefined && right !== undefined && canonical(left) !== canonical(right);
   });
   return option && `pullRequest.${option}`;
 }
 
-function canonical(value: boolean | string[]): string {
+function canonical(value: boolean | string | string[]): string {
   return JSON.stringify(Array.isArray(value) ? [...new Set(value)].sort() : value);
 }

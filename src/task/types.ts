@@ -23,6 +23,11 @@ export interface PullRequestOptions {
   draft?: boolean;
   labels?: string[];
   reviewers?: string[];
+  assignees?: string[];
+  /** The title of an open milestone. */
+  milestone?: string;
+  /** Asks the git host to merge it once the line's own rules are met. */
+  autoMerge?: boolean;
 }
 
 /** Shell commands, run at the root of a checkout. */

@@ -98,5 +98,8 @@ test.each(names)("only a right host passes the check that it %s, and the branche
 
 test("a host without the optional members gets only the required checks", () => {
   const { memory, git } = world();
-  expect(suite(memory, git).map(({ name }) => name)).toEqual(names.slice(0, 6));
+  const { remote, findPullRequest, openPullRequest, updatePullRequest } = memory;
+  expect(suite({ remote, findPullRequest, openPullRequest, updatePullRequest }, git).map(({ name }) => name)).toEqual(
+    names.slice(0, 6),
+  );
 });

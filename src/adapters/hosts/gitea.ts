@@ -20,7 +20,9 @@ const PAGE = 50;
 const Ref = z.object({ ref: z.string(), object: z.object({ sha: z.string() }) });
 
 /** A Gitea site. docs/git-hosts.md lists what the token needs. */
-export function gitea(options: GiteaOptions): Required<GitHost> {
+export function gitea(
+  options: GiteaOptions,
+): GitHost & Required<Pick<GitHost, "limits" | "checkAccess" | "listBranches" | "mergePullRequest">> {
   const site = readSiteUrl(options);
   return restHost(options, {
     name: "Gitea",

@@ -17,7 +17,9 @@ import {
 } from "./rest/pull.ts";
 
 /** github.com, or with `baseUrl` GitHub Enterprise. docs/git-hosts.md lists what the token needs. */
-export function github(options: HostOptions): Required<GitHost> {
+export function github(
+  options: HostOptions,
+): GitHost & Required<Pick<GitHost, "limits" | "checkAccess" | "listBranches" | "mergePullRequest">> {
   const urls = addresses(readSiteUrl(options, "https://github.com"));
   return restHost(options, {
     name: "GitHub",

@@ -47,7 +47,9 @@ const edit = (api: Api, id: string, json: object) =>
   api.write(MergeRequest, "PUT", `/merge_requests/${Number(id)}`, json).then(describe);
 
 /** gitlab.com, or with `baseUrl` your own GitLab. docs/git-hosts.md lists what the token needs. */
-export function gitlab(options: HostOptions): Required<GitHost> {
+export function gitlab(
+  options: HostOptions,
+): GitHost & Required<Pick<GitHost, "limits" | "checkAccess" | "listBranches" | "mergePullRequest">> {
   const given = readSiteUrl(options, "https://gitlab.com");
   // gitlab.com has no sub-path, so a path is a group's or a project's.
   const site = /^(www\.)?gitlab\.com$/.test(new URL(given).host) ? "https://gitlab.com" : given;

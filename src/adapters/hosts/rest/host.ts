@@ -12,7 +12,10 @@ import { type HostOptions, repositoryPath, tokenFor } from "./options.ts";
 
 const Branch = z.object({ name: z.string() });
 
-export function restHost(options: HostOptions, dialect: Dialect): Required<GitHost> {
+export function restHost(
+  options: HostOptions,
+  dialect: Dialect,
+): GitHost & Required<Pick<GitHost, "limits" | "checkAccess" | "listBranches" | "mergePullRequest">> {
   async function call<T>(repository: string, { signal }: CallOptions = {}, work: (call: HostCall) => Promise<T>) {
     try {
       return await work(startCall(options, dialect, repository, signal));
