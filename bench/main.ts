@@ -9,6 +9,7 @@ const sections = {
   upload: () => import("./upload.ts"),
   scale: () => import("./scale.ts"),
   bundle: () => import("./bundle.ts"),
+  reply: () => import("./reply.ts"),
   guard: () => import("./guard.ts"),
   board: () => import("./board.ts"),
 };

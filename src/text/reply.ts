@@ -11,16 +11,27 @@ export function readEntries<T>(reply: string, key: string, entry: z.ZodType<T>):
   const label = [...reply.matchAll(new RegExp(`"${key}"\\s*:\\s*(?=\\[)`, "g"))].at(-1);
   if (!label) return [];
   const text = reply.slice(label.index + label[0].length);
-  let depth = 0;
-  for (const token of text.matchAll(/"(?:[^"\\]|\\.)*"|[[\]]/g)) {
-    if (token[0] === "[") depth++;
-    if (token[0] !== "]" || --depth > 0) continue;
-    try {
-      const entries: unknown[] = JSON.parse(text.slice(0, token.index + 1));
-      return entries.flatMap((value) => entry.safeParse(value).data ?? []);
-    } catch {
-      break;
-    }
+  try {
+    const entries: unknown[] = JSON.parse(text.slice(0, arrayLength(text)));
+    return entries.flatMap((value) => entry.safeParse(value).data ?? []);
+  } catch {
+    return [];
   }
-  return [];
+}
+
+/**
+ * The length of the array that the text starts with, or 0 if it never ends. It looks at each character once, where a
+ * regular expression would start again at every quote of a string that was cut off.
+ */
+function arrayLength(text: string): number {
+  let depth = 0;
+  let inString = false;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') inString = !inString;
+    else if (inString) at += character === "\\" ? 1 : 0;
+    else if (character === "[") depth++;
+    else if (character === "]" && --depth === 0) return at + 1;
+  }
+  return 0;
 }
