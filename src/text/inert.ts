@@ -1,26 +1,41 @@
+import { breakClosing } from "./closing.ts";
 import { fenced, oneLine, printable } from "./plain.ts";
 
 // Git hosts act on patterns in titles, bodies and commits. A zero-width space breaks a pattern and reads the same.
 const BREAK = "\u200b";
 
 /** Each matches the place at which to break. Hosts scan for these in raw text, so a code fence is no protection. */
-const ACTIVE = [
-  /(?<=[#!]|\bGH-|\/(?:issues|pulls?|merge_requests|work_items)\/)(?=\d)/gi,
-  // "Closes PROJ-12" closes an issue in a linked tracker.
-  /(?<=\b[CcFfRrIi])(?=(?:los|ix|esolv|mplement)\w{0,3}:? {1,9}(?:issues? )?(?!CVE|CWE|UTF|SHA|ISO|RFC)[A-Z][A-Z\d_]{1,20}-\d)/g,
+const COMMANDS = [
   // GitLab's quick actions, and commands to bots.
   /(?<=^[ \t]{0,9}\/)(?=[\w-]+(?:\s|$))/gm,
-  // The marks around everyline's part of a body, and trailers that credit someone or that everyline reads.
-  /(?<=\beveryline(?:-\w{1,20})?|\w-by|skip-checks)(?=:)/gi,
   /(?<=\[)(?=(?:skip|no)[ _-](?:ci|actions)\]|(?:ci|actions)[ _-]skip\])/gi,
+  // The break goes in the value, or git would no longer read the trailers around this one.
+  /(?<=skip-checks: {0,9}t)(?=rue)/gi,
 ];
+/** The marks around everyline's part of a body, and trailers that credit someone or that everyline reads. */
+const CLAIM = /(?=:)(?<=\beveryline(?:-[\w-]{1,20})?|\w-by)/gi;
 const MENTION = /(?<=(?<![A-Za-z\d])@)(?=\w)/g;
 const DRAFT = /(?<=^[[(]?[a-z])(?=(?:ixup|quash|mend)!|(?:raft|ip)[:\])])/i;
 const AUTOLINK = /(?<=:\/)(?=\/)|(?<=\bwww)(?=\.)/gi;
 const MARKUP = /[\\`*[\]<>&~${]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu;
 
+function breakActions(text: string): string {
+  return COMMANDS.reduce((result, pattern) => result.replace(pattern, BREAK), breakClosing(text, BREAK));
+}
+
 function defuse(text: string): string {
-  return ACTIVE.reduce((result, pattern) => result.replace(pattern, BREAK), text);
+  return breakActions(text).replace(CLAIM, BREAK);
+}
+
+/**
+ * Somebody's commit message, to be committed again: it closes nothing and commands nothing. Its trailers, mentions and
+ * layout stay byte for byte, except that `Everyline-Task` and its kin become `Original-Everyline-Task`, which no run
+ * takes for its own.
+ */
+export function inertMessage(message: string): string {
+  return breakActions(message)
+    .replace(DRAFT, BREAK)
+    .replace(/^([ \t]*)(?=Everyline-[\w-]+[ \t]*:)/gim, "$1Original-");
 }
 
 /** For where there is no Markdown, as in a commit: it mentions nobody, closes nothing and runs nothing. */

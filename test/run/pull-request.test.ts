@@ -74,7 +74,7 @@ test("text from a task, an agent or a command stays text", async () => {
   for (const branch of ["2.x", "3.x"]) origin.commit(branch, { noise: hostile });
   const implement = (context) => {
     everywhere(fixIn)(context);
-    write({ "a`b|@victim #1.md": "" })(pathOf(context, "2.x"));
+    write({ "a`b|@victim fixes #1.md": "" })(pathOf(context, "2.x"));
     return { "2.x": hostile, "3.x": hostile };
   };
   const report = await run({ implement, review: () => ({ "2.x": { verdict: "approve", reason: hostile } }) });

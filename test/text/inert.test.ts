@@ -65,8 +65,16 @@ test.each(["Draft: x", "[Draft] x", "(draft) x", "WIP: x", "[WIP] x", "fixup! x"
 
 test.each([
   "Closes PROJ-12",
-  "see !7",
-  "a/b#1",
+  "fixes !7",
+  "FIXED: a/b#1",
+  "Reopens #1",
+  "Resolves\nGH-4",
+  "Implements issue GL-4",
+  "Closes [issue:12]",
+  "Closes [work_item:a/b/12]",
+  "Closing https://example.invalid/a/b/-/issues/incident/12",
+  "Fixes https://example.invalid/a, and #12",
+  "Everyline-Reviewed-Tree: x",
   "(@team/all)",
   "  /close",
   "/ok-to-test",
@@ -77,12 +85,26 @@ test.each([
   expect(inertText(value).replaceAll("\u200b", "")).toBe(value);
 });
 
-test.each(["Fix CVE-2022-24999", "mail a@example.invalid", "/usr/bin/env", "#!/bin/sh", "Drafting rules"])(
-  "%s is left as it is",
-  (value) => {
-    expect(inertTitle(value)).toBe(value);
-  },
-);
+test("every reference in a closing list is broken, and none after it", () => {
+  expect(inertText("Closes https://example.invalid/a/b/issues/1, #2 and a/b#3 (#4)").replaceAll("\u200b", "^")).toBe(
+    "Closes https://example.invalid/a/b/issues/^1, #^2 and a/b#^3 (#4)",
+  );
+});
+
+test.each([
+  "Fix max (#1234)",
+  "A fix (#1234)",
+  "see !7, a/b#1 and [issue:2]",
+  "Prefixes #1",
+  "[pkg@1.x] x",
+  "Fix CVE-2022-24999",
+  "mail a@example.invalid",
+  "/usr/bin/env",
+  "#!/bin/sh",
+  "Drafting rules",
+])("%s is left as it is", (value) => {
+  expect(inertTitle(value)).toBe(value);
+});
 
 test("terminal sequences and reordering marks are dropped, and lines and joined emoji stay", () => {
   expect(printable("\u001b[1;31ma\u001b]0;title\u0007\r\nb\u202e\u009b\0\t👩‍💻")).toBe("a\nb\t👩‍💻");
