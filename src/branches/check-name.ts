@@ -21,11 +21,14 @@ export const REF_RULES: readonly NameRule[] = [
 export const LIKE_A_COMMIT = /^(?!20\d\d[01]\d[0-3]\d$)[\da-f]{7,64}$/i;
 
 const BRANCH_RULES: readonly NameRule[] = [
-  [/[^\w./+-]/, "may hold only ASCII letters, digits and . _ - / +"],
+  [/[^\w./+@-]/, "may hold only ASCII letters, digits and . _ - / + @"],
   ...REF_RULES,
   [/^\+/, 'must not start with "+", which reads as a forced push'],
   // On a disk that ignores case, "head" opens .git/HEAD.
-  [/^(?:(?:(?:FETCH|ORIG|MERGE|REBASE|REVERT|BISECT|CHERRY_PICK)_)?HEAD|AUTO_MERGE)$/i, "is a name that git reserves"],
+  [
+    /^(?:(?:(?:FETCH|ORIG|MERGE|REBASE|REVERT|BISECT|CHERRY_PICK)_)?HEAD|AUTO_MERGE|@)$/i,
+    "is a name that git reserves",
+  ],
   [/^(?:refs|heads|tags|remotes)\//i, 'reads as a full ref: give the name alone, as in "main"'],
   [LIKE_A_COMMIT, "reads as a commit id"],
 ];

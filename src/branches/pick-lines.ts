@@ -25,7 +25,7 @@ export function pickLines(branches: readonly string[], options: PickLinesOptions
 function matcher(pattern: string | RegExp): (name: string) => boolean {
   // Unlike test, search keeps no state in a global expression.
   if (pattern instanceof RegExp) return (name) => name.search(pattern) >= 0;
-  if (typeof pattern !== "string" || !/^[\w./+*-]+$/.test(pattern.trim()) || pattern.includes("**")) {
+  if (typeof pattern !== "string" || !/^[\w./+@*-]+$/.test(pattern.trim()) || pattern.includes("**")) {
     refuse("pattern", 'must be a branch name with "*" for the parts that vary, such as "release/*", or a RegExp');
   }
   const globs = pattern.trim().split("/");

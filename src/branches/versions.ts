@@ -4,7 +4,19 @@ const PRERELEASE = /^[._/+-]?(?:alpha|beta|rc|pre|preview|dev|next)(?![a-z])[._-
 /** Numbers that compare from the left. Empty for a name that has none. */
 type Version = readonly number[];
 
-function versionOf(name: string): Version {
+/** The `pkg@` of `pkg@1.x`. Empty for a line that is not named for a package. */
+function packageOf(line: string): string {
+  return /^.+@(?=v?\d)/.exec(line)?.[0] ?? "";
+}
+
+/** Those of the lines that belong to the same package as `line`, or all of them where none does. */
+export function linesLike(line: string, lines: readonly string[]): string[] {
+  const alike = lines.filter((other) => packageOf(other) === packageOf(line));
+  return alike.length > 0 ? alike : [...lines];
+}
+
+function versionOf(line: string): Version {
+  const name = line.slice(packageOf(line).length);
   // A name may have digits besides its version, as in log4j-2.x, k8s-1 and 1.5-rc2.
   const candidates = [...name.matchAll(NUMBERS)].map((match) => {
     const rest = name.slice(match.index + match[0].length);

@@ -13,6 +13,8 @@ export interface GateSubject {
   baseTree: string;
   /** The tree that this run's work started from. */
   startTree: string;
+  /** The commits of the task's lines and references in the target's repository. It may have to fetch them. */
+  relatedCommits(): Promise<string[]>;
 }
 
 /** What everyline's own gates see: all that a host application's gate does, and the means to try other trees too. */

@@ -1,41 +1,22 @@
 import { isBlob } from "../change/read-blobs.ts";
 import { addedSecrets } from "./added-secrets.ts";
+import { definesCi } from "./ci-files.ts";
+import { includedByCi } from "./ci-includes.ts";
 import type { Verdict } from "./gate.ts";
 import type { GateInput } from "./gate-input.ts";
 import { escapingLinks } from "./symlinks.ts";
 
-/** Each also matches as a file, since a symlink in a folder's place would redirect all that is below it. */
-const CI_FOLDERS = [
-  ...[".github", ".gitea", ".forgejo"].flatMap((host) => [`${host}/workflows`, `${host}/actions`]),
-  ".gitlab/ci",
-  ".gitlab-ci",
-  ".circleci",
-  ".buildkite",
-  ".woodpecker",
-  ".azure-pipelines",
-  ".semaphore",
-  ".teamcity",
-  ".tekton",
-  ".ci",
-];
-const CI_FILE =
-  /(?:^|\/)(?:jenkinsfile[^/]*|[^/]*\.gitlab-ci\.ya?ml|\.(?:drone|cirrus)\.(?:ya?ml|star|jsonnet)|(?:\.travis|\.woodpecker|\.?appveyor|\.?azure-pipelines[^/]*|bitbucket-pipelines|cloudbuild|buildspec)\.ya?ml)$/;
-
-function definesCi(file: string): boolean {
-  const path = file.toLowerCase();
-  return CI_FILE.test(path) || CI_FOLDERS.some((dir) => `${path}/`.startsWith(`${dir}/`) || dir.startsWith(`${path}/`));
-}
-
 /** What this run adds is safe to push, and to run. */
 export async function security(input: GateInput): Promise<Verdict> {
-  const { added, startTree, baseTree, target } = input;
+  const { startTree, baseTree, target } = input;
   // Size comes first and alone, because it bounds what the other rules read.
   const oversize = await tooLarge(input);
+  const ci = oversize.length ? [] : await ciChanges(input);
   const findings: [code: string, lines: string[]][] = oversize.length
     ? [["change-too-large", oversize]]
     : [
         ["secret-found", await addedSecrets(input)],
-        ["protected-path", target.policy.allowCiChanges ? [] : ciChanges(input)],
+        ["protected-path", target.policy.allowCiChanges ? [] : ci],
         ["unsafe-symlink", await unsafeLinks(input)],
       ];
 
@@ -45,10 +26,9 @@ export async function security(input: GateInput): Promise<Verdict> {
     return { status: "failed", code, summary, detail: rest.slice(0, 50).join("\n") };
   }
   const clean = `${startTree === baseTree ? "Adds" : "The latest revision adds"} no secrets, unsafe links or oversized files`;
-  const ci = added.some(({ path }) => definesCi(path));
   return {
     status: "passed",
-    summary: `${clean}${ci ? ". Changes CI, as this repository allows." : ", and leaves CI alone."}`,
+    summary: `${clean}${ci.length ? ". Changes CI, as this repository allows." : ", and leaves CI alone."}`,
   };
 }
 
@@ -66,10 +46,12 @@ async function tooLarge({ store, added, target: { policy } }: GateInput): Promis
   );
 }
 
-function ciChanges({ added }: GateInput): string[] {
-  return added
-    .filter(({ path }) => definesCi(path))
-    .map(({ path }) => `${path} defines CI, which would run with the repository's secrets before any review.`);
+async function ciChanges({ store, startTree, added }: GateInput): Promise<string[]> {
+  const paths = added.map(({ path }) => path);
+  const included = new Set(await includedByCi(store, startTree, paths));
+  return paths
+    .filter((path) => definesCi(path) || included.has(path))
+    .map((path) => `${path} defines CI, which would run with the repository's secrets before any review.`);
 }
 
 async function unsafeLinks({ store, added, tree, startTree }: GateInput): Promise<string[]> {

@@ -3,12 +3,15 @@ import { type CommandRun, runCommand } from "../checks/run-command.ts";
 import { EverylineError } from "../errors.ts";
 import { type GateStep, hostGate } from "../gates/judge.ts";
 import type { Plan } from "../plan/types.ts";
+import type { GitStore } from "../ports/git-engine.ts";
 import type { ShellRunOptions } from "../ports/shell.ts";
 import type { Style } from "../records/style.ts";
+import { allowedEverywhere } from "../secrets/allowed.ts";
 import { createSecrets, type Secrets } from "../secrets/secrets.ts";
 import { lineOf } from "../task/line.ts";
 import type { Agents } from "./implement.ts";
 import type { RunEvent, RunOptions } from "./options.ts";
+import { relatedCommits } from "./related-commits.ts";
 import { connect, type Remotes } from "./remotes.ts";
 
 const MINUTE = 60_000;
@@ -20,6 +23,8 @@ export interface Context {
   signal: AbortSignal;
   emit(event: RunEvent): void;
   runCommand(command: string, place: Omit<ShellRunOptions, "signal">): Promise<CommandRun>;
+  /** The commits of the plan's lines and references in one repository. */
+  relatedCommits(repository: string, store: GitStore, fetched: ReadonlyMap<string, string>): Promise<string[]>;
   /** Throws where the shell cannot keep its promises. It does nothing where there are no commands. */
   checkShell(): Promise<void>;
   /** Whether anything but the agent may run code, and so write to its folders. */
@@ -55,7 +60,10 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
   // A password that is part of a repository's or a branch's name cannot be kept from the remote, and hiding it in the
   // trailers would make the run disown its own commits.
   const names = plan?.targets.map(({ repository, workBranch }) => `${repository} ${workBranch}`).join(" ") ?? "";
-  const secrets = createSecrets(given.filter((value) => !names.includes(value)));
+  const secrets = createSecrets(
+    given.filter((value) => !names.includes(value)),
+    plan && allowedEverywhere(plan),
+  );
   const remotes = connect(options, secrets);
   const { signal } = remotes;
   const runsCommands = needsShell || gates.length > 0;
@@ -72,6 +80,7 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
       const run = await runCommand(command, { ...place, shell, timeout, signal, mask: secrets.mask });
       return { ...run, command: shown };
     },
+    relatedCommits: async (...where) => (plan ? relatedCommits(remotes, plan, ...where) : []),
     checkShell: async () => (runsCommands ? shell?.check?.() : undefined),
     runsCommands,
     concurrency,

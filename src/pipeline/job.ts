@@ -30,7 +30,7 @@ export interface Job extends JobStart, GateSubject {
 }
 
 export async function createJob(
-  { runCommand }: Pick<Context, "runCommand">,
+  { runCommand, relatedCommits }: Pick<Context, "runCommand" | "relatedCommits">,
   workspace: GitWorkspace,
   from: JobStart,
 ): Promise<Job> {
@@ -49,7 +49,8 @@ export async function createJob(
     parent: start,
     run,
   });
-  return { ...from, branches, store, startTree, baseTree, runner, run };
+  const related = () => relatedCommits(target.repository, store, branches);
+  return { ...from, relatedCommits: related, branches, store, startTree, baseTree, runner, run };
 }
 
 /** A revision is never untouched: its branch already differs from the line. */

@@ -1,9 +1,20 @@
-import type { PlanTarget } from "./types.ts";
+import type { PlanReference, PlanTarget } from "./types.ts";
 
 /** What this version of the library can run. A runner reports these to whoever calls `admitRun`. */
-export const capabilities: readonly string[] = ["multi-target", "new-line", "evidence", "pull-request-options"];
+export const capabilities: readonly string[] = [
+  "multi-target",
+  "new-line",
+  "evidence",
+  "pull-request-options",
+  "allow-secrets",
+  "package-lines",
+];
 
-export function requiredBy(targets: readonly PlanTarget[]): string[] {
+export function requiredBy(targets: readonly PlanTarget[], references: readonly PlanReference[]): string[] {
+  const names = [
+    ...targets.flatMap(({ branch, createFrom = "" }) => [branch, createFrom]),
+    ...references.map(({ ref }) => ref),
+  ];
   return [
     ...(targets.length > 1 ? ["multi-target"] : []),
     ...(targets.some((target) => target.createFrom) ? ["new-line"] : []),
@@ -13,5 +24,7 @@ export function requiredBy(targets: readonly PlanTarget[]): string[] {
     ...(targets.some(({ pullRequest: asked }) => asked?.assignees || asked?.milestone || asked?.autoMerge !== undefined)
       ? ["pull-request-options"]
       : []),
+    ...(targets.some(({ policy }) => policy.allowSecrets) ? ["allow-secrets"] : []),
+    ...(names.some((name) => name.includes("@")) ? ["package-lines"] : []),
   ];
 }

@@ -1,4 +1,4 @@
-import { hasVersion, isOlder, sortByVersion } from "../branches/versions.ts";
+import { hasVersion, isOlder, linesLike, sortByVersion } from "../branches/versions.ts";
 import { lineKey } from "../task/names.ts";
 import { maintainedLines } from "../task/settings.ts";
 import type { RepositorySettings, Target } from "../task/types.ts";
@@ -10,7 +10,10 @@ export const MAX_EARLIER_LINES = 4;
 export function earlierLines(target: Target, settings: RepositorySettings, created: ReadonlySet<string>): string[] {
   const { repository, branch, createFrom } = target;
   if (!createFrom) return [];
-  const existing = maintainedLines(settings).filter((line) => !created.has(lineKey(repository, line)));
+  const existing = linesLike(
+    branch,
+    maintainedLines(settings).filter((line) => !created.has(lineKey(repository, line))),
+  );
   const numbered = sortByVersion(existing.filter(hasVersion));
   // Code names have no order but that of the settings.
   const earlier =

@@ -1,5 +1,6 @@
 import { EverylineError } from "../errors.ts";
 import { asJson, parse, refuseOtherFormats } from "../input/parse.ts";
+import { withConfidentiality } from "../task/confidential.ts";
 import { head, oneLine } from "../text/plain.ts";
 import { capabilities } from "./capabilities.ts";
 import { planSchema } from "./schema.ts";
@@ -10,7 +11,8 @@ export function parsePlan(value: unknown): Plan {
   // A newer plan has fields that the schema calls unknown, which would hide that the runner needs an upgrade.
   refuseOtherFormats(value, "plan");
   refuseUnknownCapabilities(value);
-  return asJson(parse(planSchema, value, "invalid-plan", "plan"));
+  const plan = parse(planSchema, value, "invalid-plan", "plan");
+  return asJson({ ...plan, task: withConfidentiality(plan.task, plan) });
 }
 
 function refuseUnknownCapabilities(value: unknown): void {

@@ -45,7 +45,7 @@ export function planRun(task: Task, repositories: readonly RepositorySettings[],
   const body = { task: { id, title, spec, reproduce, confidential, supersedes }, targets, references };
   const instructions = writeInstructions({ ...body, earlier, hostText });
   // What a runner would refuse is refused here, before it is queued.
-  return parsePlan({ formatVersion: 1, requires: requiredBy(targets), ...body, instructions });
+  return parsePlan({ formatVersion: 1, requires: requiredBy(targets, references), ...body, instructions });
 }
 
 /** The task's own references, then each earlier line that has no folder yet. */

@@ -15,11 +15,13 @@ const TEST_PATHS = [
 ];
 
 export function policyFor(settings: RepositorySettings): Policy {
+  const { paths, values } = settings.allowSecrets ?? {};
   return {
     requireProof: (settings.requireProof ?? false) as Policy["requireProof"],
     // An empty list is what an untouched form sends, and no change could ever be proven with it.
     testPaths: settings.testPaths?.length ? [...settings.testPaths] : TEST_PATHS,
     allowCiChanges: settings.allowCiChanges ?? false,
+    ...(paths?.length || values?.length ? { allowSecrets: { paths, values } } : {}),
     maxChangedFiles: settings.maxChangedFiles ?? 1000,
     maxFileBytes: settings.maxFileBytes ?? 5 * 1024 * 1024,
   };

@@ -1,3 +1,4 @@
+import type { AllowedSecrets } from "../task/types.ts";
 import { head, oneLine } from "../text/plain.ts";
 import { parsePlan } from "./parse-plan.ts";
 import type { Plan, PlanTarget } from "./types.ts";
@@ -29,6 +30,7 @@ function renderTarget(target: PlanTarget): string {
     ["results", checks.results],
     ["proof", policy.requireProof === "independent" ? "required, and independent" : policy.requireProof && "required"],
     ["CI changes", policy.allowCiChanges && "allowed"],
+    ["secrets", policy.allowSecrets && allowedSecrets(policy.allowSecrets)],
     ["opens as", pullRequest?.draft && "draft"],
     ["labels", pullRequest?.labels?.join(", ")],
     ["reviewers", pullRequest?.reviewers?.join(", ")],
@@ -37,6 +39,11 @@ function renderTarget(target: PlanTarget): string {
     ["auto-merge", pullRequest?.autoMerge ? "yes" : undefined],
     ...feedback.map((text): Row => ["feedback", head(oneLine(text), 100)]),
   ]);
+}
+
+function allowedSecrets({ paths = [], values = [] }: AllowedSecrets): string {
+  const ways = [paths.length && `in ${paths.join(", ")}`, values.length && `${values.length} by value`];
+  return `allowed ${ways.filter(Boolean).join(", and ")}`;
 }
 
 function block(heading: string, rows: readonly Row[]): string {

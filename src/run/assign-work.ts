@@ -17,7 +17,7 @@ export interface Undescribed {
 
 /** Turns each target's next action into the pipeline's input. The targets that need no agent are there to be read. */
 export async function assignWork(
-  context: Pick<Context, "runCommand">,
+  context: Pick<Context, "runCommand" | "relatedCommits">,
   { task, references }: Plan,
   workspace: GitWorkspace,
   { targets, branches: fetched }: RemoteView,

@@ -1,5 +1,6 @@
 import { lintSource } from "@secretlint/core";
 import { rules as preset } from "@secretlint/secretlint-rule-preset-recommend";
+import { isPlaceholder } from "./placeholders.ts";
 
 // With filter-comments, a "secretlint-disable" comment in the change would switch the check off.
 const rules = preset
@@ -11,6 +12,8 @@ export interface Secret {
   kind: string;
   line: number;
   value: string;
+  /** Set where it is one of the run's own credentials. */
+  own?: boolean;
 }
 
 // secretlint's cost grows with the square of its findings, so long text is scanned in windows. Each reads on into the
@@ -45,11 +48,12 @@ async function lintWindow(text: string, path: string): Promise<(Secret & { index
     source: { content, filePath: path, ext: path.endsWith(".json") ? ".json" : "", contentType: "text" },
     options: { config: { rules }, noPhysicFilePath: true },
   });
-  return messages.map(({ messageId, loc, range, data }) => {
+  const found = messages.map(({ messageId, loc, range, data }) => {
     // Some rules give a range that starts at the key's name and ends inside the secret; their data has all of it.
     const quoted = Object.values<unknown>(data ?? {}).find(
       (value) => typeof value === "string" && value.length === range[1] - range[0] && content.includes(value),
     );
     return { index: range[0], kind: messageId, line: loc.start.line, value: String(quoted ?? content.slice(...range)) };
   });
+  return found.filter(({ index, value }) => !isPlaceholder(content, index, value));
 }

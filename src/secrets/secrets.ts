@@ -1,8 +1,9 @@
 import { EverylineError } from "../errors.ts";
+import { isListed } from "./allowed.ts";
 import { credentialsAmong, type Mask, maskOf } from "./credentials.ts";
 import { findSecrets } from "./scan.ts";
 import type { Secret } from "./secretlint.ts";
-/** One run's list of known credentials, together with the scanner. Whatever it masks, it also finds. */
+/** One run's list of known credentials, together with the scanner. It finds all that it masks, but for allowed values. */
 export interface Secrets {
   /** Adds credentials that turn up during the run, such as a short-lived token. */
   add(values: readonly string[]): void;
@@ -13,7 +14,7 @@ export interface Secrets {
   find(text: string, path?: string): Promise<Secret[]>;
 }
 
-export function createSecrets(initial: readonly string[] = []): Secrets {
+export function createSecrets(initial: readonly string[] = [], allowed: readonly string[] = []): Secrets {
   const given = new Set(initial);
   let known = credentialsAmong(given);
   const redact: Mask = (text) => maskOf(known)(text);
@@ -31,8 +32,8 @@ export function createSecrets(initial: readonly string[] = []): Secrets {
       const lineOf = (value: string) => text.slice(0, text.indexOf(value)).split("\n").length;
       const ours = known.filter((value) => text.includes(value));
       return [
-        ...ours.map((value) => ({ value, kind: "one of this run's credentials", line: lineOf(value) })),
-        ...(await findSecrets(text, path)),
+        ...ours.map((value) => ({ value, kind: "one of this run's credentials", line: lineOf(value), own: true })),
+        ...(await findSecrets(text, path)).filter((secret) => !isListed(secret, allowed)),
       ];
     },
   };

@@ -1,4 +1,5 @@
 import { asJson, parse } from "../input/parse.ts";
+import { withConfidentiality } from "./confidential.ts";
 import { resolve } from "./resolve.ts";
 import { taskInputSchema } from "./schemas.ts";
 import { readSettings } from "./settings.ts";
@@ -12,5 +13,6 @@ export function createTask(input: TaskInput, repositories: readonly RepositorySe
   const find = readSettings(repositories);
   const parsed = parse(taskInputSchema, input, "invalid-task", "task");
   const { repository: _, ...task } = parsed;
-  return asJson({ formatVersion: 1, ...task, ...resolve(parsed, find) });
+  const places = resolve(parsed, find);
+  return asJson({ formatVersion: 1, ...withConfidentiality(task, places), ...places });
 }

@@ -10,6 +10,8 @@ export const LIMITS = {
   settingsEntries: 1000,
   title: 4 * KiB,
   spec: 256 * KiB,
+  /** One allowed secret, which may be a private key. */
+  secret: 16 * KiB,
   command: 32 * KiB,
   /** All of one plan's feedback together. */
   feedback: 256 * KiB,

@@ -1,4 +1,5 @@
 import { newestLine } from "../branches/newest-line.ts";
+import { linesLike } from "../branches/versions.ts";
 import type { Issue } from "../errors.ts";
 import { refusal, refuseIfAny } from "../input/parse.ts";
 import { LIMITS } from "./limits.ts";
@@ -64,7 +65,7 @@ function resolveTarget(target: TargetInput, settings: RepositorySettings, compla
     complain(["newLine"], `${branch} is already a line of ${settings.id}: leave newLine out to change it`);
     return resolved;
   }
-  const newest = newestLine(settings);
+  const newest = newestLine({ ...settings, maintainedBranches: linesLike(branch, maintainedLines(settings)) });
   if (createFrom && createFrom !== newest) {
     complain(["createFrom"], `is ${createFrom}, but newLine starts from the newest line, ${newest}: give only one`);
   }

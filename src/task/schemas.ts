@@ -49,7 +49,7 @@ export const summaryFields = {
     "A shell command, run at the root of each checkout, that fails while the bug exists and exits with 0 once it is fixed.",
   ),
   confidential: optional(flag).describe(
-    "Set for a security fix. Keeps the specification, reproduce, command output and the agent's account out of pull requests and commits. The id and title are still published.",
+    "Set for a security fix. Keeps the specification, reproduce, command output and the agent's account out of pull requests and commits. The id and title are still published. Left out, it is true where the task names several repositories.",
   ),
 };
 

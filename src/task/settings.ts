@@ -24,16 +24,22 @@ export const checksSchema = fields({
 
 const count = fromText(z.int("must be a whole number").positive("must be above 0"));
 
-const testPath = phrase
+const pathGlob = phrase
   // A folder, written as in a .gitignore, would otherwise match no file.
   .overwrite((glob) => glob.replace(/\/$/, "/**").replace(/^(?:\.?\/)+/, ""))
-  // One glob matching is enough, so "!a/**" would make a test of every file outside a/.
-  .refine((glob) => !glob.startsWith("!"), 'must not start with "!": list only what is a test');
+  // One glob matching is enough, so "!a/**" would match every file outside a/.
+  .refine((glob) => !glob.startsWith("!"), 'must not start with "!": list only what should match');
 
 export const policyFields = {
   requireProof: fromText(z.literal([true, false, "independent"], 'must be true, false or "independent"')),
-  testPaths: list(testPath, LIMITS.settingsEntries),
+  testPaths: list(pathGlob, LIMITS.settingsEntries),
   allowCiChanges: flag,
+  allowSecrets: optional(
+    fields({
+      paths: optional(list(pathGlob, LIMITS.settingsEntries)).describe("Globs for files that may hold secrets."),
+      values: optional(list(text(LIMITS.secret).trim(), LIMITS.settingsEntries)).describe("Made-up secrets, in full."),
+    }),
+  ),
   maxChangedFiles: count,
   maxFileBytes: count,
 };
@@ -73,6 +79,7 @@ export const repositorySettingsSchema: z.ZodType<RepositorySettings> = fields({
   ),
   testPaths: optional(policyFields.testPaths).describe("Globs for test files. They replace the defaults."),
   allowCiChanges: optional(policyFields.allowCiChanges).describe("Let a change touch CI definitions."),
+  allowSecrets: policyFields.allowSecrets.describe("Secrets that a change may add."),
   maxChangedFiles: optional(policyFields.maxChangedFiles).describe("The most files that one change may touch."),
   maxFileBytes: optional(policyFields.maxFileBytes).describe("The largest file that a change may write."),
 }).superRefine(({ defaultBranch, maintainedBranches = [], branchChecks = {} }, context) => {

@@ -48,8 +48,17 @@ export interface Policy {
   testPaths: string[];
   /** Let a change touch CI definitions, which run with the repository's secrets before anyone reviews them. */
   allowCiChanges: boolean;
+  /** Secrets that a change may add. The run's own credentials never pass. */
+  allowSecrets?: AllowedSecrets;
   maxChangedFiles: number;
   maxFileBytes: number;
+}
+
+export interface AllowedSecrets {
+  /** Globs for files that may hold any, such as test fixtures. */
+  paths?: readonly string[];
+  /** Made-up keys, tokens and URLs, each in full. They may stand anywhere. */
+  values?: readonly string[];
 }
 
 export interface RepositorySettings extends Partial<Omit<Policy, "testPaths" | "requireProof">> {
@@ -81,7 +90,10 @@ export interface Task {
   references: Reference[];
   /** A command that fails while the bug exists. */
   reproduce?: string;
-  /** Keeps the specification, `reproduce`, command output and the agent's account out of pull requests and commits. */
+  /**
+   * Keeps the specification, `reproduce`, command output and the agent's account out of pull requests and commits. The
+   * default is true for a task that changes or reads more than one repository.
+   */
   confidential?: boolean;
   pullRequest?: PullRequestOptions;
   /** The marks of the specifications that `updateTask` replaced, by which a run knows a late retry of one of them. */

@@ -19,12 +19,21 @@ function samples(pieces: string[], numRuns: number): string[] {
   return [...new Set(fc.sample(name, { seed: 412, numRuns }))];
 }
 
-const SAFE = ["v", "Z", "1", "_", "-", "+", ".", "/", ".lock", "v..v"];
+const SAFE = ["v", "Z", "1", "_", "-", "+", "@", ".", "/", ".lock", "v..v"];
 
-test.each(["main", "2.x", "release/1.4", "REL_16_STABLE", "c++/20", "20240116", "cafe", "HEADS", "x".repeat(200)])(
-  "accepts %s",
-  (name) => expect(checkBranchName(name)).toEqual({ ok: true }),
-);
+test.each([
+  "main",
+  "pkg@1.x",
+  "@scope/pkg@1.x",
+  "2.x",
+  "release/1.4",
+  "REL_16_STABLE",
+  "c++/20",
+  "20240116",
+  "cafe",
+  "HEADS",
+  "x".repeat(200),
+])("accepts %s", (name) => expect(checkBranchName(name)).toEqual({ ok: true }));
 
 test.each([
   ["", "blank"],
@@ -38,6 +47,8 @@ test.each([
   ["+main", "forced push"],
   ["HEAD", "reserves"],
   ["head", "reserves"],
+  ["@", "reserves"],
+  ["main@{1}", "ASCII"],
   ["FETCH_HEAD", "reserves"],
   ["refs/heads/main", "full ref"],
   ["tags/v1", "full ref"],
@@ -52,16 +63,16 @@ test.each([
   expect(checkBranchName(name)).toEqual({ ok: false, reason: expect.stringContaining(reason) });
 });
 
-test("within its alphabet it agrees with git, but for names that read as an option or a forced push", () => {
+test("within its alphabet it agrees with git, but for names that read as an option, a forced push or HEAD", () => {
   const names = samples(SAFE, 350);
   const git = acceptedByGit(names);
   expect(git.size).toBeGreaterThan(50);
-  expect(names.filter((name) => checkBranchName(name).ok)).toEqual([...git].filter((name) => !/^[-+]/.test(name)));
+  expect(names.filter((name) => checkBranchName(name).ok)).toEqual([...git].filter((name) => !/^[-+]|^@$/.test(name)));
 });
 
 test("git takes every work branch made of an accepted id and an accepted name", () => {
   const pieces = [...SAFE, ..." ~^:?*[\\\t\u007f", "@{", "x".repeat(95)];
-  const names = samples(pieces, 2500);
+  const names = samples(pieces, 4000);
   const ids = names.filter((id) => taskId.safeParse(id).success);
   const branches = names.filter((name) => checkBranchName(name).ok);
   const workBranches = branches.map(

@@ -79,6 +79,25 @@ test("CI definitions are protected on every git host, unless the repository allo
   await expectEach({ allowed: ["opened", write({ ".gitlab-ci.yml": "x" })] }, buggy, { allowCiChanges: true });
 });
 
+test("so is a file of any name that a CI definition includes", async () => {
+  const edit = (result, path) => [result, write({ [path]: "x: 1" })];
+  await expectEach(
+    {
+      direct: edit("protected-path", "build/main.yml"),
+      nested: edit("protected-path", "build/deploy.yml"),
+      wildcard: edit("protected-path", "jobs/a/new.yml"),
+      azure: edit("protected-path", "steps.yml"),
+      mentioned: edit("opened", "compose.yml"),
+    },
+    {
+      ...buggy,
+      ".gitlab-ci.yml": "include: [/build/main.yml, { local: 'jobs/**.yml' }]\na: { only: { changes: [compose.yml] } }",
+      "build/main.yml": "include: [build/deploy.yml, build/main.yml]\nb: !reference [a]",
+      "eng/azure-pipelines.yml": "steps:\n- template: ../steps.yml@self",
+    },
+  );
+});
+
 test("a symlink may not lead out of the tree, even through another", async () => {
   await expectEach(
     {

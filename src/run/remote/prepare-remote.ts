@@ -5,6 +5,7 @@ import type { Agents } from "../../pipeline/implement.ts";
 import { failed, type Outcomes } from "../../pipeline/outcome.ts";
 import type { Plan } from "../../plan/types.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
+import { allowedEverywhere, isListed } from "../../secrets/allowed.ts";
 import { findSecrets } from "../../secrets/scan.ts";
 import { finished } from "./next-action.ts";
 import { type Decided, needsAgent, type RemoteView, readRemote } from "./read-state.ts";
@@ -21,7 +22,7 @@ export async function prepareRemote(
   // Each new line takes two pushes, and a simultaneous attempt may win any of them.
   const tries = 2 + 2 * plan.targets.filter(({ createFrom }) => createFrom).length;
   // The scanner loads while the remote answers.
-  const scan = secretInTask(plan.task);
+  const scan = secretInTask(plan);
   for (let tried = 1; tried <= tries; tried++) {
     const reading = readRemote(context, plan, workspace, earlier).catch((error) => {
       // A branch vanished between the listing and the fetch.
@@ -42,10 +43,12 @@ export async function prepareRemote(
 }
 
 /** No repair can take a secret out of the task's own text. */
-async function secretInTask({ title, spec, reproduce, confidential }: Plan["task"]): Promise<string | undefined> {
+async function secretInTask(plan: Plan): Promise<string | undefined> {
+  const { title, spec, reproduce, confidential } = plan.task;
+  const allowed = allowedEverywhere(plan);
   const published = confidential ? { title } : { title, specification: spec, "reproduce command": reproduce };
   for (const [field, text] of Object.entries(published)) {
-    const [secret] = await findSecrets(text ?? "");
+    const secret = (await findSecrets(text ?? "")).find((found) => !isListed(found, allowed));
     if (secret)
       return `Line ${secret.line} of the task's ${field} holds a secret (${secret.kind}), which would be published.`;
   }

@@ -1,0 +1,30 @@
+import type { Plan } from "../plan/types.ts";
+import type { GitStore } from "../ports/git-engine.ts";
+import { isCommitId } from "../task/names.ts";
+import type { Remotes } from "./remotes.ts";
+
+/**
+ * The commits of the plan's lines and references in one repository. A run has them all in `fetched` already. A crew's
+ * member may not, and fetches the rest.
+ */
+export async function relatedCommits(
+  remotes: Remotes,
+  { targets, references }: Pick<Plan, "targets" | "references">,
+  repository: string,
+  store: GitStore,
+  fetched: ReadonlyMap<string, string>,
+): Promise<string[]> {
+  const isHere = (line: { repository: string }) => line.repository === repository;
+  const refs = [
+    ...references.filter(isHere).map(({ ref }) => ref),
+    ...targets.filter(isHere).map(({ branch }) => branch),
+  ];
+  const commits: string[] = [];
+  for (const commit of refs.filter(isCommitId)) await store.readCommit(commit).catch(() => commits.push(commit));
+  const missing = refs.filter((ref) => !isCommitId(ref) && !fetched.has(ref));
+  const listed = missing.length > 0 ? await remotes.listBranches(repository) : undefined;
+  const branches = [...new Set(missing)].filter((branch) => listed?.has(branch));
+  const tips =
+    branches.length + commits.length > 0 ? await remotes.fetch(store, repository, { branches, commits }) : undefined;
+  return [...new Set(refs.flatMap((ref) => (isCommitId(ref) ? ref : (fetched.get(ref) ?? tips?.get(ref) ?? []))))];
+}
