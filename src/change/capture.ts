@@ -1,4 +1,9 @@
 import type { FileChange, GitFolder, GitStore } from "../ports/git-engine.ts";
+import { unfilteredFile } from "./filters.ts";
+import { findLitter, type Litter, NO_LITTER } from "./litter.ts";
+import { otherBranch } from "./other-branch.ts";
+import type { Problem } from "./problem.ts";
+import { readFolder } from "./read-folder.ts";
 
 /**
  * Tells the agent's edits from everything else in its folder. While the folder snapshots as `folderTree`, the work
@@ -9,20 +14,18 @@ export interface Baseline {
   folderTree: string;
   /** The tree that was checked out, once `tree` has moved on from it. */
   origin?: string;
-  /** The untracked folders that `setup` made. */
+  /** The installed and the ignored folders that `setup` made. No snapshot reads them. */
   skip: string[];
   /** The submodules that `setup` filled. */
   nested: string[];
+  /** When `setup` had ended, by the disk's clock. It tells the agent's files in those folders from the rest. */
+  since?: number;
 }
 
 export interface Capture {
   tree: string;
   folderTree: string;
-  /** An edit that a commit cannot hold. */
-  problem?: {
-    code: "submodule-edited" | "nested-repository" | "lfs-file-edited" | "encrypted-file-edited";
-    message: string;
-  };
+  problem?: Problem;
   /**
    * A sentence for each thing that the agent seems to have meant, and that the tree lacks. The agent is asked about each
    * once, and those that remain are named in the report.
@@ -30,11 +33,10 @@ export interface Capture {
   leftOut?: string[];
   /** Where the agent's work is, if it is not in the checkout. That folder is kept if the target fails. */
   misplacedAt?: string;
+  /** Set where the checkout is no longer at its path. */
+  gone?: true;
+  litter?: Litter;
 }
-
-/** `crypt` is transcrypt's. It and git-crypt add a suffix for each further key. */
-const ENCRYPTING_FILTER = /^(git-crypt|crypt|sops|strongbox|git-agecrypt)(-|$)/;
-const PATHS_NAMED = 10;
 
 /** The baseline of a fresh checkout of `tree` in which nothing has run. */
 export function cleanBaseline(tree: string): Baseline {
@@ -43,94 +45,95 @@ export function cleanBaseline(tree: string): Baseline {
 
 /** The baseline of a checkout of `tree` in which only `setup` and the like have run. */
 export async function baselineAfterSetup(folder: GitFolder, tree: string): Promise<Baseline> {
-  const skip = await folder.untrackedFolders();
+  const { inspector } = folder;
+  const since = await inspector?.now();
+  const made = await folder.untrackedFolders();
+  const skip = inspector ? (await Promise.all(made.map((path) => inspector.installedIn(path)))).flat() : made;
   const { tree: folderTree, nested } = await folder.snapshot({ skip });
-  return { tree, folderTree, skip, nested };
+  return { tree, folderTree, skip, nested, since };
 }
 
 /** Disowns whatever reached the folder since `last`. Between turns that was a check's code, never the agent. */
-export async function disownEdits(folder: GitFolder, baseline: Baseline, last: Capture): Promise<Baseline> {
-  const { tree: folderTree } = await folder.snapshot({ skip: baseline.skip });
+export async function disownEdits(
+  store: GitStore,
+  folder: GitFolder,
+  baseline: Baseline,
+  last: Capture,
+): Promise<Baseline> {
+  if (last.gone) return baseline;
+  const { folderTree } = await readFolder(store, folder, baseline);
   if (folderTree === last.folderTree) return baseline;
   return { ...baseline, origin: baseline.origin ?? baseline.tree, tree: last.tree, folderTree };
 }
 
-/** The agent's work as a tree. `last` saves the effort where the folder has not changed since. */
+/** The agent's work as a tree. `last` is the capture before, whose findings it builds on. */
 export async function capture(
   store: GitStore,
   folder: GitFolder,
   baseline: Baseline,
   last?: Capture,
 ): Promise<Capture> {
-  const { tree: folderTree, nested } = await folder.snapshot({ skip: baseline.skip });
-  const hidden = nested.filter((path) => !baseline.nested.includes(path));
-  if (folderTree === last?.folderTree && !last.problem && hidden.length === 0) return last;
+  const { inspector } = folder;
+  const lost = await lostCheckout(folder);
+  if (lost) return { tree: baseline.tree, folderTree: baseline.folderTree, litter: last?.litter, gone: true, ...lost };
 
-  const edits = folderTree === baseline.folderTree ? [] : await store.compare(baseline.folderTree, folderTree);
-  const tree = baseline.tree === baseline.folderTree ? folderTree : await store.overlay(baseline.tree, edits);
+  const { folderTree, state, leftOut, problem: unreadable } = await readFolder(store, folder, baseline);
+  const edits = await store.compare(baseline.folderTree, folderTree);
+  const littered = baseline.tree === baseline.folderTree ? folderTree : await store.overlay(baseline.tree, edits);
   // Against the commit, not the folder, in which `setup` may have decrypted a file.
   const committed = baseline.origin ?? baseline.tree;
-  const whole = committed === baseline.folderTree && tree === folderTree ? edits : await store.compare(committed, tree);
+  const all = await store.compare(committed, littered);
+
+  const litter = inspector ? await findLitter(inspector, all, last?.litter ?? NO_LITTER) : NO_LITTER;
+  const isLitter = new Set([...litter.live, ...litter.gone]);
+  const change = all.filter(({ path }) => !isLitter.has(path));
+  const undone = all.filter(({ path }) => isLitter.has(path)).map(({ path, before }) => ({ path, after: before }));
+  const tree = undone.length > 0 ? await store.overlay(littered, undone) : littered;
+
+  const rulesChanged =
+    baseline.folderTree !== committed || change.some(({ path }) => /(^|\/)\.gitattributes$/.test(path));
+  const isChecked = tree === last?.tree && folderTree === last.folderTree && !last.problem;
   const problem =
-    (await hiddenFiles(store, baseline.tree, hidden)) ??
-    brokenSubmodule(whole) ??
-    (await unfilteredFile(folder, whole));
-  return { tree, folderTree, ...(problem && { problem }) };
+    (inspector && state && (await otherBranch(store, inspector, state, change))) ??
+    unreadable ??
+    brokenSubmodule(change) ??
+    (isChecked ? undefined : await unfilteredFile(store, folder, change, rulesChanged));
+  const elsewhere = change.length === 0 ? await inspector?.workElsewhere() : undefined;
+  if (elsewhere?.isCopy)
+    leftOut.push(`The change leaves out ${elsewhere.path}. Only the files in ${folder.path} count.`);
+  return {
+    tree,
+    folderTree,
+    litter,
+    ...(problem && { problem }),
+    ...(leftOut.length > 0 && { leftOut }),
+    ...(elsewhere && { misplacedAt: elsewhere.path }),
+  };
 }
 
-async function hiddenFiles(store: GitStore, tree: string, [path]: string[]): Promise<Capture["problem"]> {
-  if (path === undefined) return undefined;
-  const files = await store.compare(undefined, tree);
-  return files.some((file) => file.path === path && file.after?.mode === "160000")
-    ? {
-        code: "submodule-edited",
-        message: `${path} is a submodule, so files in it cannot be committed. Leave it empty.`,
-      }
-    : {
-        code: "nested-repository",
-        message: `${path} is a git repository of its own, so its files cannot be committed.`,
-      };
+/** What is wrong, if the checkout is no longer at its path. */
+export async function lostCheckout({
+  inspector,
+  path,
+}: GitFolder): Promise<Pick<Capture, "problem" | "misplacedAt"> | undefined> {
+  const place = await inspector?.place();
+  if (!place || place === "there") return undefined;
+  const elsewhere = await inspector?.workElsewhere();
+  if (elsewhere?.isCopy) {
+    const message = `The checkout was moved to ${elsewhere.path}. Move it back to ${path}, with the change in it.`;
+    return { problem: { code: "change-missing", message }, misplacedAt: elsewhere.path };
+  }
+  // A folder that has only lost its `.git` still holds the work.
+  if (place === "replaced") return undefined;
+  const message = `The folder ${path} has been removed, or replaced by a link or a file. Put it back.`;
+  return { problem: { code: "git-failed", message }, misplacedAt: elsewhere?.path };
 }
 
-function brokenSubmodule(edits: FileChange[]): Capture["problem"] {
-  const removed = edits.find(({ before }) => before?.mode === "160000");
-  if (!removed || edits.some(({ path }) => path === ".gitmodules")) return undefined;
+function brokenSubmodule(change: FileChange[]): Problem | undefined {
+  const removed = change.find(({ before, after }) => before?.mode === "160000" && after?.mode !== "160000");
+  if (!removed || change.some(({ path }) => path === ".gitmodules")) return undefined;
   return {
     code: "submodule-edited",
     message: `The submodule ${removed.path} is gone, but .gitmodules still lists it.`,
-  };
-}
-
-/** No filter runs here. Most can be done without, as git does without one that is not configured. Two kinds cannot. */
-async function unfilteredFile(folder: GitFolder, edits: FileChange[]): Promise<Capture["problem"]> {
-  const written = edits.filter(({ after }) => after && after.mode !== "120000");
-  if (written.length === 0) return undefined;
-  const filters = await folder.filters(edits.map(({ path }) => path));
-  return clearText(edits, written, filters) ?? rawLfsFile(edits, written, filters);
-}
-
-function clearText(edits: FileChange[], written: FileChange[], filters: Map<string, string>): Capture["problem"] {
-  // Ciphertext may move, as long as it stays under its filter.
-  const moved = new Set(edits.map(({ path, before }) => `${filters.get(path)} ${before?.id}`));
-  const exposed = written.flatMap(({ path, after }) => {
-    const filter = filters.get(path) ?? "";
-    return ENCRYPTING_FILTER.test(filter) && !moved.has(`${filter} ${after?.id}`) ? `${path} (${filter})` : [];
-  });
-  if (exposed.length === 0) return undefined;
-  const names = exposed.slice(0, PATHS_NAMED).join(", ");
-  return {
-    code: "encrypted-file-edited",
-    message: `everyline cannot run the filter that encrypts ${names}, so the content would be pushed in the clear.`,
-  };
-}
-
-function rawLfsFile(edits: FileChange[], written: FileChange[], filters: Map<string, string>): Capture["problem"] {
-  // A pointer may move. Any other content would be committed raw, or point at an object that nobody uploaded.
-  const moved = new Set(edits.map(({ before }) => before?.id));
-  const raw = written.find(({ path, after }) => filters.get(path) === "lfs" && !moved.has(after?.id));
-  if (!raw) return undefined;
-  return {
-    code: "lfs-file-edited",
-    message: `${raw.path} is kept in Git LFS, and everyline cannot upload its content.`,
   };
 }

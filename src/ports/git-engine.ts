@@ -19,7 +19,7 @@ export interface GitWorkspace {
   readOnly: string[];
   /** The repository's private object store, made on first use. */
   store(repository: string): GitStore;
-  /** Removes everything but the checkouts at these paths and what git needs in them. Works after an abort too. */
+  /** Removes everything but the checkouts or other folders at these paths, and what git needs in them. Works after an abort too. */
   close(keep?: readonly string[]): Promise<void>;
 }
 
@@ -100,7 +100,7 @@ export interface CheckoutRequest {
   scratch?: boolean;
 }
 
-/** A checkout. Nothing in it is trusted: its `.git` is never read, and no hook, filter or config of it runs. */
+/** A checkout. Nothing in it is trusted: its `.git` is read only as data, and no hook, filter or config of it runs. */
 export interface GitFolder {
   path: string;
   /** A place for the home folder of the commands that run here. It lies outside `cwd`, and `remove` removes it too. */
@@ -114,9 +114,63 @@ export interface GitFolder {
   snapshot(options?: { skip?: readonly string[] }): Promise<Snapshot>;
   /** The topmost folders that the checked-out commit lacks, empty and ignored ones too, with no trailing slash. */
   untrackedFolders(): Promise<string[]>;
-  /** The `filter` that the folder's `.gitattributes` files name, such as `lfs`, for those of `paths` that have one. */
-  filters(paths: readonly string[]): Promise<Map<string, string>>;
+  /**
+   * The `filter` that the folder's `.gitattributes` files name, such as `lfs`, for those of `paths` that have one.
+   * With `committed`, the files are read from the commit that was checked out.
+   */
+  filters(paths: readonly string[], options?: { committed?: boolean }): Promise<Map<string, string>>;
+  /** Without it, the change is what `snapshot` shows, less every folder that `setup` made. */
+  inspector?: FolderInspector;
   remove(): Promise<void>;
+}
+
+/** What a snapshot does not show of a checkout. Paths are relative to it, and times are the disk's, in milliseconds. */
+export interface FolderInspector {
+  /** A time later than that of every file written so far. */
+  now(): Promise<number>;
+  dates(path: string): Promise<FileDates | undefined>;
+  /** The topmost folders at or under `folder` that are ignored or hold an installation. */
+  installedIn(folder: string): Promise<string[]>;
+  /** The files under `folder` that are not ignored, and were written at or after `since`. */
+  writtenSince(folder: string, since: number): Promise<string[]>;
+  /** There is none for a checkout that release 0.1.0 made. */
+  gitState(): Promise<GitState | undefined>;
+  /** What has happened since `since` in the repository at `path`, if there is one. */
+  submodule(path: string, since: number): Promise<FilledSubmodule | undefined>;
+  /** The commits of this repository that the agent was shown, as branches or as checkouts. */
+  fetchedCommits(): Promise<string[]>;
+  /** Whether this is the first call with this text for this checkout, in any process. */
+  isFirstTime(text: string): Promise<boolean>;
+  /** `replaced` is a folder at the checkout's path that lacks the checkout's `.git`. */
+  place(): Promise<"there" | "replaced" | "gone">;
+  /** The absolute path of this checkout moved or copied, or else of an edited reference, or of `cwd` if it holds more. */
+  workElsewhere(): Promise<{ path: string; isCopy: boolean } | undefined>;
+}
+
+export interface FileDates {
+  created: number;
+  changed: number;
+  size: number;
+  isFile: boolean;
+}
+
+export interface GitState {
+  /** The commit that was checked out, and the branches that git showed beside it. */
+  commit: string;
+  branches: ReadonlyMap<string, string>;
+  /** The other commits that `HEAD`, or a merge under way, builds on. Those made in the folder are not among them. */
+  foreign: string[];
+  /** Such commits that `git reset` has since moved away from, and the time of the last reset. */
+  resetFrom?: { commits: string[]; time: number };
+  /** The index, with the commit of each submodule. It may be empty while git has not written it. */
+  staged: { path: string; submodule?: string }[];
+}
+
+export interface FilledSubmodule {
+  /** `isLocal` says that the commit was made in this folder, so that no remote has it. */
+  movedTo?: { commit: string; isLocal: boolean };
+  edited: string[];
+  added: string[];
 }
 
 export interface Snapshot {

@@ -14,6 +14,7 @@ export type TargetCode =
   | "protected-path"
   | "unsafe-symlink"
   | "change-too-large"
+  | "wrong-branch"
   | "submodule-edited"
   | "nested-repository"
   | "lfs-file-edited"

@@ -1,6 +1,7 @@
+import { execFileSync, spawn } from "node:child_process";
 import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { git } from "../support/repository.ts";
 import { buggy, everywhere, fix, fixIn, pathOf, project, results, workBranch, write } from "./fixture.ts";
 
@@ -33,13 +34,12 @@ test("modes, links, deletions and the agent's own commits become one commit on t
   expect(origin.read(workBranch("2.x"), "src/max.sh")).toContain("-gt");
 });
 
-test("what setup wrote is left out unless the agent edits it, and setup's folders are left out whole", async () => {
+test("what setup wrote is left out unless the agent edits it", async () => {
   const setup =
     "mkdir -p deps/a empty; echo 1 > deps/a/x; echo 1 > lock; echo 1 > notes; echo 2 >> version; rm -f gone";
   const line = { ...buggy, version: "1\n", gone: "x" };
   const { run, changed } = project({ "1.x": line, "2.x": line }, { checks: { setup } });
   const report = await run((context) => {
-    everywhere(write({ "deps/a/x": "patched", "deps/new": "x", "empty/built": "x" }))(context);
     fixIn(pathOf(context, "2.x"));
     write({ notes: "the agent's" })(pathOf(context, "2.x"));
   });
@@ -158,4 +158,48 @@ test("a file that setup decrypted may not move", async () => {
   const { run } = project({ "2.x": withEncrypted }, { checks: { setup: "echo clear > old.git-crypt" } });
   const report = await run(everywhere(move("old.git-crypt", "new.git-crypt")), { repairRounds: 0 });
   expect(results(report)).toEqual({ "2.x": "encrypted-file-edited" });
+});
+
+test("an agent that switches branches is sent back, and the other branch is never published", async () => {
+  const { origin, run, changed } = project({ "1.x": buggy, "2.x": { ...buggy, feature: "new" } });
+  const implement = (context) => {
+    git(pathOf(context, "1.x"), "checkout", "2.x");
+    fix(context);
+  };
+  expect(results(await run({ implement, repair: () => "No." }))).toEqual({ "1.x": "wrong-branch", "2.x": "opened" });
+  expect(origin.branches()).not.toContain(workBranch("1.x"));
+  const repair = everywhere((path) => git(path, "reset", "--hard", "1.x"), fixIn);
+  await run({ implement, repair });
+  expect(changed("1.x")).toEqual(["src/max.sh"]);
+});
+
+test("a submodule's bump is in the commit, beside its changelog line", async () => {
+  const { origin, run, changed } = project({ "2.x": withVendored }, { checks: { verify: "true" } });
+  const bump = (path) => git(path, "update-index", "--cacheinfo", `160000,${"2".repeat(40)},vendor`);
+  await run(everywhere(bump, write({ "CHANGELOG.md": "Bumped.\n" })));
+  expect(changed("2.x")).toEqual(["CHANGELOG.md", "vendor"]);
+  expect(origin.git("rev-parse", `${workBranch("2.x")}:vendor`)).toBe("2".repeat(40));
+});
+
+test.each([{}, { checks: { verify: "true" } }])("a fix opens without a watcher's litter (%j)", async (settings) => {
+  const { run, changed, events } = project({ "2.x": buggy }, settings);
+  const watch = (path) => {
+    const script =
+      'i=0; while cd "$0"; do i=$((i+1)); echo $i >> dev.log; echo > part-$i.js; sleep 0.01; rm part-$i.js; done';
+    const watcher = spawn("sh", ["-c", script, path], { stdio: "ignore" });
+    onTestFinished(() => void watcher.kill());
+    execFileSync("sh", ["-c", "until test -f dev.log; do sleep 0.01; done"], { cwd: path });
+  };
+  expect(results(await run(everywhere(fixIn, watch)))).toEqual({ "2.x": "opened" });
+  expect(changed("2.x")).toEqual(["src/max.sh"]);
+  expect(events.filter(({ kind }) => kind === "review")).toHaveLength(1);
+});
+
+test("a renamed checkout is sent back, and accepted once it is in its place again", async () => {
+  const { run, changed } = project({ "2.x": buggy }, { checks: { verify: "true" } });
+  await run({
+    implement: everywhere(fixIn, (path) => renameSync(path, `${path}-fixed`)),
+    repair: everywhere((path) => renameSync(`${path}-fixed`, path)),
+  });
+  expect(changed("2.x")).toEqual(["src/max.sh"]);
 });

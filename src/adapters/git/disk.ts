@@ -7,6 +7,7 @@ export interface FileStats {
   ino: number;
   mtimeMs: number;
   ctimeMs: number;
+  birthtimeMs?: number;
   isFile(): boolean;
   isDirectory(): boolean;
   isSymbolicLink(): boolean;

@@ -24,7 +24,7 @@ export interface Primitives extends Omit<Required<GitStore>, "fetch" | "checkout
   writeFiles(checkout: Checkout): Promise<object>;
   snapshot(checkout: Checkout, skip: readonly string[]): Promise<Snapshot>;
   untrackedFolders(checkout: Checkout): Promise<string[]>;
-  filters(checkout: Checkout, paths: readonly string[]): ReturnType<GitFolder["filters"]>;
+  filters(checkout: Checkout, paths: readonly string[], committed?: boolean): ReturnType<GitFolder["filters"]>;
 }
 
 /** A checkout whose folder is known to be in its place. */
@@ -39,4 +39,11 @@ export interface CheckoutRecord {
   /** The store's folder, relative to the workspace. */
   store: string;
   tree: string;
+  /** Release 0.1.0 recorded none of the rest. */
+  path?: string;
+  commit?: string;
+  head?: string;
+  branches?: [name: string, commit: string][];
+  /** The signature of `.git/index`, as it was written. */
+  index?: string;
 }

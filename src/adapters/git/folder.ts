@@ -1,12 +1,14 @@
 import type { CheckoutRequest } from "../../ports/git-engine.ts";
 import { digest } from "../../text/digest.ts";
 import { foldersAbove } from "../../text/paths.ts";
+import { absent, type FileStats } from "./disk.ts";
 import { writeDotGit } from "./dot-git.ts";
 import type { Checkout, CheckoutRecord, Engine, Primitives } from "./engine.ts";
 import { gitFailed } from "./failures.ts";
+import { ORIGIN_FILE } from "./inspect/misplaced.ts";
 import { LAYOUT } from "./layout.ts";
 
-type Root = { engine: Engine; root: string };
+export type Root = { engine: Engine; root: string };
 
 /** The `records` path of the checkout at `path`, and the file that holds its record. */
 export function recordPaths({ engine, root }: Root, path: string): [records: string, file: string] {
@@ -21,6 +23,18 @@ export function homeOf({ root }: Root, path: string): string {
 export async function readRecord(workspace: Root, path: string): Promise<CheckoutRecord | undefined> {
   const text = await workspace.engine.disk.readText(recordPaths(workspace, path)[1]);
   return text ? JSON.parse(text) : undefined;
+}
+
+export async function allRecords({ engine: { disk, recordSuffix }, root }: Root): Promise<CheckoutRecord[]> {
+  const folder = `${root}/${LAYOUT.records}`;
+  const names = ((await disk.list(folder).catch(absent)) ?? []).map((name) => name.split(".")[0]);
+  const texts = await Promise.all([...new Set(names)].map((name) => disk.readText(`${folder}/${name}${recordSuffix}`)));
+  return texts.filter(Boolean).map((text) => JSON.parse(text));
+}
+
+/** Nobody can set `ctime`, so an edit shows even if its size is the same and its `mtime` is put back. */
+export function signatureOf({ size, ino, mode, mtimeMs, ctimeMs }: FileStats): string {
+  return `${size} ${ino} ${mode} ${mtimeMs} ${ctimeMs}`;
 }
 
 /** Makes a new checkout at `path`. If that fails midway, it leaves nothing there. */
@@ -43,8 +57,12 @@ export async function createCheckout(
   try {
     const [records, file] = recordPaths(workspace, path);
     await writeDotGit(disk, path, `${root}/${record.store}`, request);
+    await disk.createFile(`${path}/.git/${ORIGIN_FILE}`, path);
     const notes = await writeFiles({ path, records, record });
-    await disk.replaceFile(file, JSON.stringify({ ...notes, ...record }));
+    const { commit, head, branches = [] } = request;
+    const index = signatureOf((await disk.stat(`${path}/.git/index`)) as FileStats);
+    const made = { path, commit, head, branches: [...branches], index };
+    await disk.replaceFile(file, JSON.stringify({ ...notes, ...record, ...made }));
   } catch (error) {
     await removeCheckout(workspace, path);
     throw error;

@@ -1,10 +1,11 @@
 import pLimit from "p-limit";
-import type { GitFolder, GitStore } from "../../ports/git-engine.ts";
+import type { FolderInspector, GitFolder, GitStore } from "../../ports/git-engine.ts";
 import { isObjectId } from "./commit-object.ts";
 import { randomName } from "./disk.ts";
 import type { Engine } from "./engine.ts";
 import { cancelled, referenceMissing } from "./failures.ts";
 import { createCheckout, homeOf, openCheckout, removeCheckout } from "./folder.ts";
+import { inspectorOf } from "./inspect/inspector.ts";
 import { checkDirectory, folderName, LAYOUT } from "./layout.ts";
 import { mergeWithAttributes } from "./merge-attributes.ts";
 import { takeFiles } from "./take-files.ts";
@@ -44,7 +45,12 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
       takeFiles: method(async (globs) => takeFiles(engine.disk, (await open()).path, globs)),
       snapshot: method(async (options) => git.snapshot(await open(), options?.skip ?? [])),
       untrackedFolders: method(async () => (await git.untrackedFolders(await open())).sort()),
-      filters: method(async (paths) => (paths.length > 0 ? git.filters(await open(), paths) : new Map())),
+      filters: method(async (paths, options) =>
+        paths.length > 0 ? git.filters(await open(), paths, options?.committed) : new Map(),
+      ),
+      inspector: Object.fromEntries(
+        Object.entries(inspectorOf(workspace, path, git.snapshot)).map(([name, call]) => [name, method(call)]),
+      ) as unknown as FolderInspector,
       remove: () => track(() => removeCheckout(workspace, path)),
     };
   }

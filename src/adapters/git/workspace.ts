@@ -68,6 +68,10 @@ async function clear(workspace: Workspace, keep: readonly string[]): Promise<voi
   for (const path of keep.map((path) => path.replace(/\/+$/, ""))) {
     const record = await readRecord(workspace, path);
     if (record) kept.push(path, ...recordPaths(workspace, path), `${root}/${record.store}`, `${root}/.git`);
+    // Work that the agent left outside its checkout. Git in it may borrow from any store.
+    else if (`${path}/`.startsWith(`${root}/${LAYOUT.cwd}/`) && (await disk.stat(path))) {
+      kept.push(path, `${root}/${LAYOUT.stores}`, `${root}/.git`);
+    }
   }
   async function prune(path: string): Promise<void> {
     if (kept.includes(path)) return;
@@ -79,6 +83,6 @@ async function clear(workspace: Workspace, keep: readonly string[]): Promise<voi
     await inParallel(await disk.list(folder), (name) => prune(`${folder}/${name}`), 8);
   }
   // The checkouts are nearly all of the work, so they are removed first, side by side.
-  await pruneInside(`${root}/${LAYOUT.cwd}`);
+  if (!kept.includes(`${root}/${LAYOUT.cwd}`)) await pruneInside(`${root}/${LAYOUT.cwd}`);
   await prune(root);
 }

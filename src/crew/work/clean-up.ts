@@ -73,9 +73,10 @@ async function removeFolders(
 async function unmergedWork(workspace: GitWorkspace, { folders, handedIn }: CardWorkspace) {
   for (const folder of folders) {
     const store = workspace.store(folder.repository);
-    const { tree, problem } = await capture(store, store.folder(folder.directory), folder.baseline);
+    const { tree, problem, misplacedAt } = await capture(store, store.folder(folder.directory), folder.baseline);
     const merged = handedIn?.find((work) => sameLine(work, folder));
     if (problem) return problem.message;
+    if (misplacedAt && !handedIn) return `There may be work in ${misplacedAt}.`;
     if (tree === (merged?.tree ?? folder.baseline.tree)) continue;
     return merged ? "It has changes that were made after the hand-in." : "It holds work that was never merged.";
   }

@@ -18,7 +18,8 @@ export function earlierAttempts(card: Card, folders: readonly CardFolder[]): str
     carried
       ? `${directory} already holds the work that was handed in before.`
       : `${directory} starts afresh, since its line has changed the same files. ` +
-        `To read the work that was handed in before, run \`git diff HEAD...${EARLIER}\` there.`;
+        `To read the work that was handed in before, run \`git diff HEAD...${EARLIER}\` there. ` +
+        "Do not check that branch out or merge it.";
   return [
     ...(card.reason ? [`The last attempt ended like this:\n\n${fenced(card.reason)}`] : []),
     ...folders.filter(({ tip }) => tip).map(pushed),

@@ -27,14 +27,21 @@ export function handInCard(seat: Seat, id: string, summary = ""): Promise<Handed
     const current = card.workspaces.find(({ name, member }) => name === card.workspace && member === seat.name);
     if (!current) throw refusalError(refuse("evidence", `${id} has no folder to hand in. Check it out first.`));
     const workspace = await seat.git.open(current.name, { signal: context.signal });
-    const account = await context.secrets.mask(summary);
+    const summarised = await context.secrets.mask(summary);
 
     const changes: Change[] = [];
     const unchanged: Unchanged[] = [];
     for (const folder of current.folders) {
       const start = { task: plan.task, target: targetOf(plan, folder), start: folder.base, expected: folder.tip };
       const job = await createJob(context, workspace, start);
-      const { tree, problem } = await capture(job.store, job.store.folder(folder.directory), folder.baseline);
+      const checkout = job.store.folder(folder.directory);
+      const { tree, problem, leftOut = [] } = await capture(job.store, checkout, folder.baseline);
+      const omitted = await context.secrets.mask(leftOut.join(" "));
+      // A hand-in freezes the card, so the member is asked before it.
+      if (!problem && omitted && (await checkout.inspector?.isFirstTime(omitted))) {
+        throw refusalError(refuse("evidence", `${omitted} If that is as you meant it, hand in again.`));
+      }
+      const account = [summarised, omitted].filter(Boolean).join(" ");
       const { gates, failure } = problem
         ? { gates: [], failure: problem.message }
         : await judgeWork(context, job, tree);

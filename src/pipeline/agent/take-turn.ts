@@ -1,4 +1,5 @@
-import { capture, disownEdits } from "../../change/capture.ts";
+import { capture, disownEdits, lostCheckout } from "../../change/capture.ts";
+import { litterBetweenTurns } from "../../change/litter.ts";
 import { EverylineError } from "../../errors.ts";
 import type { TurnRequest } from "../../ports/agent-driver.ts";
 import { lineOf } from "../../task/line.ts";
@@ -19,12 +20,18 @@ export async function takeTurn(
   request: TurnRequest & { about: States },
 ): Promise<{ states: States; reply?: string }> {
   const { kind, prompt, about } = request;
-  // Whatever reached a folder since the last turn was written by a check, and is not the agent's.
-  const disown = async (state: TargetState) => ({
-    ...state,
-    baseline: await disownEdits(state.folder, state.baseline, state.latest),
-  });
-  const states = context.runsCommands && kind !== "implement" ? await updateEach(context, before, disown) : before;
+  // Whatever reached a folder since the last turn was written by a check or a watcher, and is not the agent's.
+  const disown = async (state: TargetState) => {
+    const { job, folder, baseline, latest } = state;
+    const { inspector } = folder;
+    const litter = inspector && latest.litter && !latest.gone && (await litterBetweenTurns(inspector, latest.litter));
+    return {
+      ...state,
+      latest: litter ? { ...latest, litter } : latest,
+      baseline: context.runsCommands ? await disownEdits(job.store, folder, baseline, latest) : baseline,
+    };
+  };
+  const states = kind === "implement" ? before : await updateEach(context, before, disown);
 
   let reply: string;
   try {
@@ -34,11 +41,18 @@ export async function takeTurn(
   } catch (thrown) {
     // Nothing has been paid for yet, so an agent that cannot start stops the whole run.
     if (kind === "implement" && thrown instanceof EverylineError && thrown.code === "agent-missing") throw thrown;
-    return { states: loseUnfinished(states, (await crashed(context, "agent-failed", thrown)).error) };
+    const { error } = await crashed(context, "agent-failed", thrown);
+    return { states: await Promise.all(loseUnfinished(states, error).map(withPlaceOfWork)) };
   }
   const captureFolder = async (state: TargetState) => ({
     ...state,
     latest: await capture(state.job.store, state.folder, state.baseline, state.latest),
   });
   return { states: await updateEach(context, states, captureFolder), reply };
+}
+
+/** A turn that failed is not captured, but a checkout that it moved must still be kept. */
+async function withPlaceOfWork(state: TargetState): Promise<TargetState> {
+  const lost = state.error && (await lostCheckout(state.folder).catch(() => undefined));
+  return lost ? { ...state, latest: { ...state.latest, gone: true, misplacedAt: lost.misplacedAt } } : state;
 }

@@ -1,6 +1,6 @@
 import ignore, { type Ignore } from "ignore";
 import { EverylineError } from "../../../errors.ts";
-import { MATCH_AS_GIT, ruleText } from "./ignore-rules.ts";
+import { MATCH_AS_GIT, ruleText } from "../ignore-rules.ts";
 import type { LineEndings } from "./line-endings.ts";
 import { byteString } from "./tree-object.ts";
 

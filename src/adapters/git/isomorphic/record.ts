@@ -1,4 +1,4 @@
-import type { Disk, FileStats } from "../disk.ts";
+import type { Disk } from "../disk.ts";
 
 /** A checkout's path, and the disk that it is on. */
 export interface Place {
@@ -20,9 +20,4 @@ export interface Written {
   raw?: string;
   /** Set where the disk did not keep the executable bit as it was given. */
   modeLost?: true;
-}
-
-/** Nobody can set `ctime`, so an edit shows even if its size is the same and its `mtime` is put back. */
-export function signatureOf({ size, ino, mode, mtimeMs, ctimeMs }: FileStats): string {
-  return `${size} ${ino} ${mode} ${mtimeMs} ${ctimeMs}`;
 }

@@ -1,13 +1,14 @@
 import type { EverylineError } from "../../../errors.ts";
 import type { FileChange, Snapshot, TreeEntry } from "../../../ports/git-engine.ts";
-import type { Disk, FileStats } from "../disk.ts";
+import { absent, type Disk, type FileStats } from "../disk.ts";
 import { cancelled, gitFailed } from "../failures.ts";
+import { signatureOf } from "../folder.ts";
+import { type IsIgnored, withIgnoreFile } from "../ignore-rules.ts";
 import { inParallel } from "../parallel.ts";
 import { type AttributeRules, conversionOf, NO_ATTRIBUTES, withAttributeFile } from "./attributes.ts";
-import { type IsIgnored, withIgnoreFile } from "./ignore-rules.ts";
 import { toStore } from "./line-endings.ts";
 import { hashObject, type Objects } from "./objects.ts";
-import { type FileNotes, type Place, signatureOf } from "./record.ts";
+import type { FileNotes, Place } from "./record.ts";
 import type { Entry } from "./tree-object.ts";
 import { asFile, compare, folderId, NO_ENTRIES, overlay } from "./trees.ts";
 
@@ -33,7 +34,7 @@ export async function snapshot(
   async function visitFolder(prefix: string, treeId: string | undefined, above: Scope) {
     if (signal.aborted) throw cancelled();
     const tree = treeId ? await objects.readTree(treeId) : NO_ENTRIES;
-    const names = new Set(await disk.list(`${top}/${prefix}`));
+    const names = new Set(await disk.list(`${top}/${prefix}`).catch(absent));
     if (!treeId && names.has(".git") && (await isRepository(disk, `${top}/${prefix}.git`))) {
       return void nested.push(prefix.slice(0, -1));
     }
@@ -78,7 +79,9 @@ export async function snapshot(
     const { raw = before?.id, modeLost = false } = written.get(path) ?? {};
     const executable = modeLost ? before?.mode === "100755" : stats.mode & 0o100;
     const mode = stats.isSymbolicLink() ? "120000" : executable ? "100755" : "100644";
-    const file = await (mode === "120000" ? disk.readLink : disk.read)(`${top}/${path}`);
+    const file = await (mode === "120000" ? disk.readLink : disk.read)(`${top}/${path}`).catch(absent);
+    // A process that the agent left running may have removed it since it was listed.
+    if (!file) return void (before && removed.push({ path }));
     if (mode === before?.mode && hashObject("blob", file) === raw) return;
     const conversion = mode !== "120000" && conversionOf(attributes, path, file);
     const committed = async () => (before && before.mode !== "160000" ? objects.readBlob(before.id) : undefined);

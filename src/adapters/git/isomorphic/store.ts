@@ -4,7 +4,7 @@ import type { Disk } from "../disk.ts";
 import type { Primitives } from "../engine.ts";
 import { writeFiles } from "./checkout.ts";
 import { fetchInto } from "./fetch.ts";
-import { filters, untrackedFolders } from "./folder.ts";
+import { filtersInFolder, filtersInTree, untrackedFolders } from "./folder.ts";
 import { log, mergeBase } from "./history.ts";
 import type { Network } from "./http.ts";
 import { merge } from "./merge.ts";
@@ -46,7 +46,8 @@ export function primitivesAt(gitdir: string, signal: AbortSignal, settings: Sett
     snapshot: ({ path, record }, skip) =>
       fewFolders(() => snapshot(objects, { disk, path }, record as typeof record & FileNotes, { skip, signal })),
     untrackedFolders: ({ path, record }) => untrackedFolders(objects, { disk, path }, record.tree),
-    filters: ({ path }, paths) => filters({ disk, path }, paths),
+    filters: ({ path, record }, paths, committed) =>
+      committed ? filtersInTree(objects, record.tree, paths) : filtersInFolder({ disk, path }, paths),
     readCommit: objects.readCommit,
     writeBlob: (content) => objects.write("blob", content),
     writeCommit: (commit) => objects.write("commit", formatCommit(commit, new Date())),

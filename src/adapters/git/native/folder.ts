@@ -35,9 +35,10 @@ export function folderPrimitives(repository: Repository) {
       return [...new Set(folders)].map((folder) => folder.slice(0, -1));
     },
 
-    async filters(checkout, paths) {
-      const call = { workTree: checkout.path, input: joinFields(paths) };
-      const fields = splitFields(await repository.git(["check-attr", "-z", "--stdin", "filter"], call));
+    async filters(checkout, paths, committed) {
+      const call = { ...(committed ? inFolder(checkout) : { workTree: checkout.path }), input: joinFields(paths) };
+      const args = ["check-attr", ...(committed ? ["--cached"] : []), "-z", "--stdin", "filter"];
+      const fields = splitFields(await repository.git(args, call));
       const states = paths.map((path, i) => [path, fields[i * 3 + 2] as string] as const);
       return new Map(states.filter(([, state]) => !["unspecified", "unset", "set"].includes(state)));
     },

@@ -1,7 +1,7 @@
 import { lstatSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { type IndexEntry, indexEntries, SUBMODULE } from "../inspect/read-index.ts";
 import { onDisk } from "./disk.ts";
-import { type IndexEntry, indexEntries } from "./index-file.ts";
 
 export interface Scan {
   /** Files that are gone, or have a folder in their place. */
@@ -12,7 +12,6 @@ export interface Scan {
   submodules: string[];
 }
 
-const SUBMODULE = 0o160000;
 const FILES_PER_TICK = 1000;
 
 /**

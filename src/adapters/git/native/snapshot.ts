@@ -47,7 +47,12 @@ export async function snapshot(checkout: Folder, skip: readonly string[]): Promi
       return repository.git(args, { workTree, index, input: joinFields(paths) });
     };
     if (removed.length > 0) await git(["update-index", "--force-remove", "-z", "--stdin"], removed);
-    if (written.length > 0) await git(["update-index", "--add", "--replace", "-z", "--stdin"], written);
+    // A process that the agent left running may remove a file after it was listed, or even while git reads it.
+    const add = (tries: number): Promise<unknown> =>
+      git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], written).catch((error) =>
+        tries > 1 && /No such file|short read/.test(error.message) ? add(tries - 1) : Promise.reject(error),
+      );
+    if (written.length > 0) await add(10);
     return { tree: String(await git(["write-tree"])).trim(), nested };
   } finally {
     await rm(temp, { recursive: true, force: true });

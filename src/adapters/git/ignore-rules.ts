@@ -1,5 +1,5 @@
 import ignore, { type Ignore } from "ignore";
-import { byteString } from "./tree-object.ts";
+import { byteString } from "./isomorphic/tree-object.ts";
 
 /** Whether git ignores a path, given that it ignores no folder above it. A folder's path ends in `/`. */
 export type IsIgnored = (path: string) => boolean;

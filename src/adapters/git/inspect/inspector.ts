@@ -1,0 +1,98 @@
+import type { FolderInspector } from "../../../ports/git-engine.ts";
+import { digest } from "../../../text/digest.ts";
+import type { Primitives } from "../engine.ts";
+import { allRecords, openCheckout, type Root, recordPaths, signatureOf } from "../folder.ts";
+import { LAYOUT } from "../layout.ts";
+import { installedIn, writtenSince } from "./files.ts";
+import { foreignCommits } from "./foreign-commits.ts";
+import { gitDirAt } from "./git-dir.ts";
+import { comesFrom, findCopy, straysIn } from "./misplaced.ts";
+import { idOf, indexEntries, SUBMODULE } from "./read-index.ts";
+import { readSubmodule } from "./submodule.ts";
+
+/** Reads what a snapshot does not show of the checkout at `path`. It is the same for both engines. */
+export function inspectorOf(workspace: Root, path: string, snapshot: Primitives["snapshot"]): FolderInspector {
+  const { root, engine } = workspace;
+  const { disk } = engine;
+  const cwd = `${root}/${LAYOUT.cwd}`;
+  const git = gitDirAt(disk, path);
+
+  async function now(): Promise<number> {
+    const file = `${recordPaths(workspace, path)[0]}.clock`;
+    const read = async () => disk.replaceFile(file, "").then(async () => (await disk.stat(file))?.ctimeMs ?? 0);
+    const first = await read();
+    let time = first;
+    // File dates are coarse, so this waits for the next tick.
+    while (time === first) time = await new Promise((resolve) => setTimeout(resolve, 1)).then(read);
+    await disk.remove(file);
+    return time;
+  }
+
+  async function editedReference(checkouts: Awaited<ReturnType<typeof allRecords>>) {
+    const own = checkouts.find((checkout) => checkout.path === path);
+    for (const { path: other, store, tree, head } of checkouts) {
+      if (!other?.startsWith(`${cwd}/`) || other === path || head !== undefined || store !== own?.store) continue;
+      if (!(await disk.isFolderIn(root, other))) continue;
+      if ((await snapshot(await openCheckout(workspace, other), [])).tree !== tree) return other;
+    }
+    return undefined;
+  }
+
+  return {
+    now,
+    installedIn: (folder) => installedIn(disk, path, folder),
+    writtenSince: async (folder, since) => [...(await writtenSince(disk, path, folder, since)).keys()].sort(),
+    submodule: (folder, since) => readSubmodule(disk, path, folder, since),
+
+    async gitState() {
+      const { commit, branches = [], index: original } = (await openCheckout(workspace, path)).record;
+      if (!commit) return undefined;
+      const [history, stats] = await Promise.all([foreignCommits(git, commit), git.stat("index")]);
+      const index = stats && signatureOf(stats) !== original ? await git.bytes("index") : undefined;
+      const staged = index
+        ? [...indexEntries(index)].map((entry) => ({
+            path: entry.path,
+            ...(entry.mode === SUBMODULE && { submodule: idOf(index, entry) }),
+          }))
+        : [];
+      return { commit, branches: new Map(branches), ...history, staged };
+    },
+
+    async dates(file) {
+      const stats = file.split("/").includes("..") ? undefined : await disk.stat(`${path}/${file}`);
+      if (!stats) return undefined;
+      const { ctimeMs: changed, birthtimeMs, size } = stats;
+      return { changed, created: birthtimeMs || changed, size, isFile: !stats.isDirectory() };
+    },
+
+    async fetchedCommits() {
+      const records = await allRecords(workspace);
+      const { store, branches = [] } = (await openCheckout(workspace, path)).record;
+      const beside = records.filter((other) => other.store === store && other.path?.startsWith(`${cwd}/`));
+      return [...new Set([...beside.flatMap(({ commit }) => commit ?? []), ...branches.map(([, id]) => id)])];
+    },
+
+    async isFirstTime(text) {
+      const file = `${recordPaths(workspace, path)[0]}.${digest(text, 24)}`;
+      if (await disk.stat(file)) return false;
+      await disk.replaceFile(file, "");
+      return true;
+    },
+
+    async place() {
+      if (!(await disk.isFolderIn(root, path))) return "gone";
+      return (await comesFrom(disk, path, path)) ? "there" : "replaced";
+    },
+
+    async workElsewhere() {
+      if (!(await disk.isFolderIn(root, cwd))) return undefined;
+      const records = await allRecords(workspace);
+      const checkouts = records.flatMap((record) => record.path ?? []);
+      const strays = await straysIn(disk, cwd, checkouts);
+      const copy = await findCopy(disk, [...strays, ...checkouts.filter((other) => other !== path)], path);
+      if (copy) return { path: copy, isCopy: true };
+      const other = (await editedReference(records)) ?? (strays.length > 0 ? cwd : undefined);
+      return other ? { path: other, isCopy: false } : undefined;
+    },
+  };
+}
