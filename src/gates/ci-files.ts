@@ -24,9 +24,10 @@ const ANYWHERE = [
   /(?:^|\/)(?:buildkite|buildkite\/pipeline|cloudbuild|buildspec)(?:(?:[._-][^/]*)?\.ya?ml|\.json)$/,
 ];
 
-const DOCUMENT = /\.(?:mdx?|markdown|rst|adoc|txt|html?|pdf|png|jpe?g|gif|svg)$/;
+/** Not `.txt`, since a `requirements.txt` in a CI folder decides what runs. */
+const DOCUMENT = /\.(?:mdx?|markdown|rst|adoc|html?|pdf|png|jpe?g|gif|svg)$/;
 const SOURCE =
-  /\.(?:java|class|kts?|scala|clj|py|rb|go|rs|[cm]?[jt]sx?|[ch]|cc|[ch]pp|cs|php|swift|lua|vim|el|css|jelly|xml|json|snap|properties)$/;
+  /\.(?:java|class|kts?|scala|clj|py|rb|go|rs|[cm]?[jt]sx?|[ch]|cc|[ch]pp|cs|php|swift|lua|vim|el|css|jelly|xml|json|snap|properties|txt)$/;
 
 /** Whether a CI service reads its instructions from this path. */
 export function definesCi(file: string): boolean {

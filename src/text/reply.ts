@@ -8,7 +8,8 @@ export const directoryName = z.string().overwrite((name) => name.trim().replace(
  * prose, a fence or other keys around it. An entry that does not fit is left out.
  */
 export function readEntries<T>(reply: string, key: string, entry: z.ZodType<T>): T[] {
-  const label = [...reply.matchAll(new RegExp(`"${key}"\\s*:\\s*(?=\\[)`, "g"))].at(-1);
+  let label: RegExpExecArray | undefined;
+  for (const match of reply.matchAll(new RegExp(`"${key}"\\s*:\\s*(?=\\[)`, "g"))) label = match;
   if (!label) return [];
   const text = reply.slice(label.index + label[0].length);
   try {

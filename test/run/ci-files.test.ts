@@ -14,6 +14,7 @@ test.each([
   "cloudbuild.json",
   "services/api/buildspec-test.yml",
   ".travis.yml",
+  ".github/actions/lint/requirements.txt",
   ".github/workflows/triage.md",
 ])("%s defines CI", (path) => expect(definesCi(path)).toBe(true));
 
