@@ -17,10 +17,12 @@ const REPLIES = {
 /** The fastest of several readings, which leaves out pauses that are not the reader's. */
 function milliseconds([start, middle, end]: string[], bytes: number): number {
   const reply = start + middle.repeat(bytes / middle.length) + end;
+  // Both sizes are timed over the same amount of text, so that a busy machine interrupts them alike.
+  const repeats = 900_000 / bytes;
   const once = () => {
     const before = performance.now();
-    readEntries(reply, "targets", entry);
-    return performance.now() - before;
+    for (let i = 0; i < repeats; i++) readEntries(reply, "targets", entry);
+    return (performance.now() - before) / repeats;
   };
   return Math.min(...Array.from({ length: 15 }, once));
 }
