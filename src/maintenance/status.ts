@@ -31,6 +31,8 @@ export interface TargetStatus {
   workBranch: string;
   /** The work branch's tip, where the branch exists. */
   tip?: string;
+  /** With `work-branch-taken`: a branch such as `everyline`, beside which git cannot make the work branch. */
+  blockedBy?: string;
   pullRequest?: PullRequest;
   /** Set where this task created the line, and it is still there. */
   createdFrom?: string;
@@ -67,13 +69,14 @@ export async function taskStatus(plan: Plan, options: ConnectionOptions): Promis
 }
 
 function statusOf(state: Decided): TargetStatus {
-  const { target, base, tip, pullRequest } = state;
+  const { target, base, tip, blockedBy, pullRequest } = state;
   const source = base && createdFrom(state);
   return {
     ...lineOf(target),
     status: statusName(state),
     workBranch: target.workBranch,
     ...(tip && { tip }),
+    ...(blockedBy && !pullRequest && { blockedBy }),
     ...(pullRequest && { pullRequest }),
     ...(source && { createdFrom: source }),
     needsAgent: needsAgent(state),

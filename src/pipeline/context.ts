@@ -64,9 +64,9 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
     given.filter((value) => !names.includes(value)),
     plan && allowedEverywhere(plan),
   );
-  const remotes = connect(options, secrets);
-  const { signal } = remotes;
   const runsCommands = needsShell || gates.length > 0;
+  const remotes = connect(options, secrets, runsCommands ? plan : undefined);
+  const { signal } = remotes;
   const emit = ignoringErrors(options.onEvent);
   return {
     remotes,

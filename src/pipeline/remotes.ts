@@ -1,6 +1,6 @@
 import pMap from "p-map";
-import type { PlanTarget } from "../plan/types.ts";
-import type { GitStore, PushResult } from "../ports/git-engine.ts";
+import type { Plan, PlanTarget } from "../plan/types.ts";
+import type { FetchRequest, GitStore, PushResult } from "../ports/git-engine.ts";
 import type { GitHost, PullRequest, Remote } from "../ports/git-host.ts";
 import { isHttp, locateHttp } from "../ports/http-remote.ts";
 import { credentialsOfRemote } from "../secrets/remote.ts";
@@ -8,11 +8,11 @@ import { createSecrets, type Secrets } from "../secrets/secrets.ts";
 import { IO_CONCURRENCY } from "./batch.ts";
 import { guardedHost } from "./guarded-host.ts";
 import type { ConnectionOptions } from "./options.ts";
+import { retrying } from "./retry.ts";
 
 /** Each repository's branches, with their commits. */
 export type Branches = ReadonlyMap<string, ReadonlyMap<string, string>>;
 
-type FetchRequest = Parameters<GitStore["fetch"]>[1];
 type BranchUpdate = Parameters<GitStore["push"]>[1];
 
 /** The way to the repositories and their pull requests. Each token that passes through is added to `secrets`. */
@@ -20,6 +20,8 @@ export interface Remotes {
   host: GitHost;
   secrets: Secrets;
   signal: AbortSignal;
+  /** What the git engine has warned of while it fetched the repository. */
+  warnings(repository: string): string[];
   findPullRequest(target: Pick<PlanTarget, "repository" | "branch" | "workBranch">): Promise<PullRequest | undefined>;
   listBranches(repository: string): Promise<Map<string, string>>;
   fetch(store: GitStore, repository: string, request: FetchRequest): Promise<Map<string, string>>;
@@ -27,7 +29,8 @@ export interface Remotes {
   push(store: GitStore, repository: string, update: BranchUpdate): Promise<PushResult>;
 }
 
-export function connect(options: ConnectionOptions, secrets = createSecrets()): Remotes {
+/** `withCommands` is the plan, if commands will run in its checkouts. Its fetches then bring what a clone would have. */
+export function connect(options: ConnectionOptions, secrets = createSecrets(), withCommands?: Plan): Remotes {
   const { git, signal = new AbortController().signal } = options;
   const host = guardedHost(options.host, secrets, signal);
 
@@ -38,7 +41,32 @@ export function connect(options: ConnectionOptions, secrets = createSecrets()): 
     secrets.add(credentialsOfRemote(remote));
     return remote;
   }
-  const listBranches = async (repository: string) => git.listBranches(await locate(repository), { signal });
+  const listOnce = async (repository: string) => git.listBranches(await locate(repository), { signal });
+  const listBranches = (repository: string) => retrying(signal, () => listOnce(repository));
+  const warnings = new Map<string, Set<string>>();
+
+  async function push(
+    store: GitStore,
+    repository: string,
+    update: BranchUpdate,
+    isRepeat: boolean,
+  ): Promise<PushResult> {
+    const tip = async () => (await listOnce(repository)).get(update.branch);
+    let result: PushResult;
+    try {
+      result = await store.push(await locate(repository), update);
+    } catch (error) {
+      // The connection can drop after the push took effect.
+      if ((await tip().catch(() => null)) === update.commit) return { status: "pushed" };
+      throw error;
+    }
+    // It may be our own earlier try that moved the branch.
+    if (result.status === "stale" && isRepeat && (await tip()) === update.commit) return { status: "pushed" };
+    if (result.status !== "refused") return result;
+    // A race that is lost on the server comes back as a refusal.
+    if ((await tip()) !== update.expected) return { status: "stale" };
+    return { ...result, reason: await secrets.mask(result.reason) };
+  }
 
   return {
     host,
@@ -47,23 +75,19 @@ export function connect(options: ConnectionOptions, secrets = createSecrets()): 
     listBranches,
     findPullRequest: ({ repository, workBranch, branch }) =>
       host.findPullRequest({ repository, head: workBranch, base: branch }),
-    fetch: async (store, repository, request) => store.fetch(await locate(repository), request),
-    async push(store, repository, update) {
-      const tip = async () => (await listBranches(repository)).get(update.branch);
-      let result: PushResult;
-      try {
-        result = await store.push(await locate(repository), update);
-      } catch (error) {
-        // The connection can drop after the push took effect.
-        if ((await tip().catch(() => null)) === update.commit) return { status: "pushed" };
-        throw error;
-      }
-      if (result.status !== "refused") return result;
-      // A race that is lost on the server comes back as a refusal.
-      if ((await tip()) !== update.expected) return { status: "stale" };
-      return { ...result, reason: await secrets.mask(result.reason) };
+    warnings: (repository) => [...(warnings.get(repository) ?? [])],
+    fetch(store, repository, request) {
+      const likeClone = withCommands && { branches: branchesIn(withCommands, repository) };
+      const onWarning = (text: string) => void warnings.set(repository, new Set(warnings.get(repository)).add(text));
+      return retrying(signal, async () => store.fetch(await locate(repository), { likeClone, onWarning, ...request }));
     },
+    push: (store, repository, update) => retrying(signal, (isRepeat) => push(store, repository, update, isRepeat)),
   };
+}
+
+function branchesIn({ targets, references }: Plan, repository: string): string[] {
+  const isHere = (line: { repository: string }) => line.repository === repository;
+  return [...targets.filter(isHere).map(({ branch }) => branch), ...references.filter(isHere).map(({ ref }) => ref)];
 }
 
 export async function listAllBranches(remotes: Remotes, lines: readonly { repository: string }[]): Promise<Branches> {

@@ -28,10 +28,7 @@ export interface GitStore {
    * Fetches branches and commits in one request, and gives the commit of each branch. History is as deep as the
    * engine's setting, or whole with `fullHistory`. Throws `branch-missing` or `reference-missing`.
    */
-  fetch(
-    remote: Remote,
-    request: { branches: readonly string[]; commits?: readonly string[]; fullHistory?: boolean },
-  ): Promise<Map<string, string>>;
+  fetch(remote: Remote, request: FetchRequest): Promise<Map<string, string>>;
   /** Moves one branch only if it is at `expected`. With no `expected` it only creates; with no `commit` it deletes. */
   push(remote: Remote, update: { branch: string; commit?: string; expected?: string }): Promise<PushResult>;
 
@@ -41,8 +38,8 @@ export interface GitStore {
   folder(directory: string): GitFolder;
 
   readCommit(id: string): Promise<Commit>;
-  /** Stores the message byte for byte, dated now, with the author as committer. */
-  writeCommit(commit: { tree: string; parents: readonly string[]; message: string; author: Author }): Promise<string>;
+  /** Stores the message byte for byte. */
+  writeCommit(commit: NewCommit): Promise<string>;
   /** The commits that `tip` contains and `base` does not, children before parents. Needs full history. */
   log(tip: string, base: string): Promise<Commit[]>;
   /** The best common ancestor, if there is one. Needs full history. */
@@ -59,6 +56,19 @@ export interface GitStore {
   readBlobs(ids: readonly string[]): Promise<Uint8Array[]>;
   /** In bytes, in the order of `ids`. */
   blobSizes(ids: readonly string[]): Promise<number[]>;
+}
+
+export interface FetchRequest {
+  branches: readonly string[];
+  commits?: readonly string[];
+  fullHistory?: boolean;
+  /**
+   * Also brings what commands expect of a clone: history back to the nearest tag, the tags in it, and those of these
+   * branches that exist. Checkouts show them.
+   */
+  likeClone?: { branches: readonly string[] };
+  /** Hears of trouble that did not stop the fetch, such as a cache that cannot be written. */
+  onWarning?(warning: string): void;
 }
 
 /** The tree ids of a merge: `ours` is the line, and the change leads from `base` to `theirs`. */
@@ -196,6 +206,20 @@ export interface Commit {
   tree: string;
   parents: string[];
   message: string;
+  /** The date is in ISO 8601 with the author's own offset, such as `2024-05-01T09:30:00+02:00`. */
+  author?: Author & { date: string };
+}
+
+export interface NewCommit {
+  tree: string;
+  parents: readonly string[];
+  message: string;
+  /** The date is as in `Commit`. The default is now. */
+  author: Author & { date?: string };
+  /** The default is the author. The committer's date is always now. */
+  committer?: Author;
+  /** Is given the commit's text, and gives the armoured signature that is stored as its `gpgsig` header. */
+  sign?(payload: string): Promise<string>;
 }
 
 export interface TreeEntry {

@@ -271,7 +271,7 @@ describe.each([
       expect(git(path, "status", "--porcelain", "--branch")).toBe("## fix/main");
       expect(git(path, "show", "release/1:old")).toBe("old");
       expect(git(path, "log", "--format=%s", "release/1..main")).toBe("Start main");
-      expect(git(path, "remote")).toBe("");
+      expect(git(path, "remote")).toBe("origin");
       expect(fs.readlinkSync(join(path, "to"))).toBe("bin/run");
       expect(fs.statSync(join(path, "bin/run")).mode & 0o100).toBeTruthy();
       const borrowed = fs.readFileSync(join(path, ".git/objects/info/alternates"), "utf8");
@@ -480,7 +480,11 @@ describe.each([
       const { tree } = await store.readCommit(base);
       const commit = { tree, parents: [base], message: "\n# Naïve  \r\n\n\nparent x\nno newline" };
       const id = await store.writeCommit({ ...commit, author: { name: "A <b>\nparent c", email: "d@e" } });
-      expect(await store.readCommit(id)).toEqual({ id, ...commit });
+      expect(await store.readCommit(id)).toEqual({
+        id,
+        ...commit,
+        author: { name: "A bparent c", email: "d@e", date: expect.any(String) },
+      });
       expect(git(folder.path, "log", "-1", "--format=%an|%ce|%P", id)).toBe(`A bparent c|d@e|${base}`);
       const unrelated = await store.writeCommit({ ...commit, parents: [], author });
       expect(await store.mergeBase(id, unrelated)).toBeUndefined();

@@ -1,4 +1,4 @@
-import type { Commit, GitStore } from "../../ports/git-engine.ts";
+import type { Author, Commit, NewCommit } from "../../ports/git-engine.ts";
 import { gitFailed } from "./failures.ts";
 
 export const isObjectId = (text: string) => /^[0-9a-f]{40}$/.test(text);
@@ -9,24 +9,51 @@ export function checkId(id: string): string {
   throw gitFailed(`${JSON.stringify(id)} is not a full object id.`);
 }
 
-/** A commit object's content, in UTC. */
-export function formatCommit(commit: Parameters<GitStore["writeCommit"]>[0], now: Date): Uint8Array {
-  // Git drops these too: they would end the field, or start a header.
-  const field = (text: string) => text.replace(/[<>\n\0]/g, "").trim();
-  const person = `${field(commit.author.name)} <${field(commit.author.email)}> ${Math.floor(now.getTime() / 1000)} +0000`;
+/** A commit object's content, signed if it is to be. */
+export async function formatCommit(commit: NewCommit, now: Date): Promise<Uint8Array> {
+  const { author, committer = author, message } = commit;
   const headers = [
     `tree ${checkId(commit.tree)}`,
     ...commit.parents.map((parent) => `parent ${checkId(parent)}`),
-    `author ${person}`,
-    `committer ${person}`,
+    `author ${formatPerson(author, author.date ?? now.toISOString())}`,
+    `committer ${formatPerson(committer, now.toISOString())}`,
   ];
-  return new TextEncoder().encode(`${headers.join("\n")}\n\n${commit.message}`);
+  const text = () => `${headers.join("\n")}\n\n${message}`;
+  if (commit.sign) {
+    const signature = await commit.sign(text());
+    if (typeof signature !== "string" || !signature.trim()) throw gitFailed("The signer gave no signature.");
+    // A header goes on for as long as its lines start with a space.
+    headers.push(`gpgsig ${signature.trim().split(/\r?\n/).join("\n ")}`);
+  }
+  return new TextEncoder().encode(text());
+}
+
+function formatPerson({ name, email }: Author, date: string): string {
+  const [, zone] = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.exec(date) ?? [];
+  const seconds = Math.floor(Date.parse(date) / 1000);
+  if (!zone || !(seconds >= 0)) throw gitFailed(`${JSON.stringify(date)} is not a date such as 2024-05-01T09:30:00Z.`);
+  // Git drops these too: they would end the field, or start a header.
+  const field = (text: string) => text.replace(/[<>\n\0]/g, "").trim();
+  return `${field(name)} <${field(email)}> ${seconds} ${zone === "Z" ? "+0000" : zone.replace(":", "")}`;
 }
 
 export function parseCommit(id: string, content: Uint8Array): Commit {
   const text = new TextDecoder().decode(content);
   const end = text.indexOf("\n\n");
   const headers = (end < 0 ? text : text.slice(0, end)).split("\n");
-  const values = (name: string) => headers.filter((line) => line.startsWith(`${name} `)).map((line) => line.slice(-40));
-  return { id, tree: values("tree")[0] ?? "", parents: values("parent"), message: end < 0 ? "" : text.slice(end + 2) };
+  const values = (name: string) =>
+    headers.flatMap((line) => (line.startsWith(`${name} `) ? line.slice(name.length + 1) : []));
+  const author = parsePerson(values("author")[0] ?? "");
+  const message = end < 0 ? "" : text.slice(end + 2);
+  return { id, tree: values("tree")[0] ?? "", parents: values("parent"), message, ...(author && { author }) };
+}
+
+/** Old histories hold authors that git itself calls malformed. Such a commit is read without one. */
+function parsePerson(line: string): Commit["author"] {
+  const found = /^([^<]*)<([^>]*)> (\d{1,11}) ([+-])([01]\d)([0-5]\d)$/.exec(line);
+  if (!found) return undefined;
+  const [, name = "", email = "", seconds, sign, hours, minutes] = found;
+  const offset = (sign === "-" ? -60 : 60) * (Number(hours) * 60 + Number(minutes));
+  const clock = new Date((Number(seconds) + offset) * 1000).toISOString().slice(0, 19);
+  return { name: name.trim(), email, date: `${clock}${sign}${hours}:${minutes}` };
 }

@@ -11,7 +11,16 @@ export interface Engine {
   open(path: string, signal: AbortSignal): Primitives;
 }
 
-export type FetchRequest = Required<Parameters<GitStore["fetch"]>[1]>;
+export interface FetchRequest extends Required<Omit<Parameters<GitStore["fetch"]>[1], "likeClone">> {
+  /** Makes history `deeper` than it is, for this fetch and for later ones. */
+  deepen?: boolean;
+}
+
+export interface RemoteRefs {
+  branches: Map<string, string>;
+  /** A tag that is not annotated is its own target. */
+  tags: Map<string, { id: string; target: string }>;
+}
 
 export interface Primitives extends Omit<Required<GitStore>, "fetch" | "checkout" | "folder"> {
   /** Makes the repository unless it is there. It is called before anything else. */
@@ -20,6 +29,15 @@ export interface Primitives extends Omit<Required<GitStore>, "fetch" | "checkout
   explain?(error: unknown): Promise<never>;
   /** Is called for one request at a time, and never for an empty one. */
   fetch(remote: Remote, request: FetchRequest): Promise<Map<string, string>>;
+  /** The remote's address, with no credential in it. */
+  urlOf(remote: Remote): string;
+  listRefs(remote: Remote): Promise<RemoteRefs>;
+  /** Fetches annotated tags whose targets the store has. */
+  fetchTags(remote: Remote, ids: readonly string[], onWarning: FetchRequest["onWarning"]): Promise<void>;
+  /** Those of the objects that the store has. */
+  holds(ids: readonly string[]): Promise<Set<string>>;
+  /** The parents of each commit that the tips contain, as far as history was fetched. */
+  ancestry(tips: readonly string[]): Promise<Map<string, string[]>>;
   /** Writes the tree's files and `.git/index`. Gives what the engine wants added to the checkout's record. */
   writeFiles(checkout: Checkout): Promise<object>;
   snapshot(checkout: Checkout, skip: readonly string[]): Promise<Snapshot>;

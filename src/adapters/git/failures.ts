@@ -15,8 +15,14 @@ const REMOTE_FAILURES = {
 
 export type RemoteFailureCode = keyof typeof REMOTE_FAILURES;
 
+/** How GitLab and GitHub say, inside git's protocol, that the same request may pass later. */
+const BUSY = /unable to handle this request due to load|server is busy|can be created or updated due to timeout/i;
+
+export const isBusy = (text: string) => BUSY.test(text);
+
 /** `detail` is what git or the server said. It is redacted here, and follows `preface`. */
-export function remoteFailure(code: RemoteFailureCode, remote: Remote, detail: string, preface = ""): EverylineError {
+export function remoteFailure(cause: RemoteFailureCode, remote: Remote, detail: string, preface = ""): EverylineError {
+  const code = isBusy(detail) ? "remote-unreachable" : cause;
   const retryable = code === "remote-unreachable" || code === "rate-limited";
   const message = `${REMOTE_FAILURES[code](remote.url)} ${preface}${redacted(remote, detail)}`;
   return new EverylineError(code, message.trim(), { retryable });
@@ -32,6 +38,11 @@ export function branchMissing({ url }: Remote, names: readonly string[]): Everyl
 
 export function referenceMissing({ url }: Remote, ids: readonly string[]): EverylineError {
   return new EverylineError("reference-missing", `${url} has no commit ${ids.join(" or ")}.`);
+}
+
+export function nameClash(path: string): EverylineError {
+  const message = `This disk cannot tell ${JSON.stringify(path)} from another name in the same commit. Use a dir on a case-sensitive disk.`;
+  return new EverylineError("git-unsupported", message);
 }
 
 export function gitFailed(message: string): EverylineError {

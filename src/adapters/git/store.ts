@@ -1,13 +1,12 @@
-import pLimit from "p-limit";
 import type { FolderInspector, GitFolder, GitStore } from "../../ports/git-engine.ts";
-import { isObjectId } from "./commit-object.ts";
 import { randomName } from "./disk.ts";
 import type { Engine } from "./engine.ts";
-import { cancelled, referenceMissing } from "./failures.ts";
+import { cancelled } from "./failures.ts";
 import { createCheckout, homeOf, openCheckout, removeCheckout } from "./folder.ts";
 import { inspectorOf } from "./inspect/inspector.ts";
 import { checkDirectory, folderName, LAYOUT } from "./layout.ts";
 import { mergeWithAttributes } from "./merge-attributes.ts";
+import { originOf } from "./origin.ts";
 import { takeFiles } from "./take-files.ts";
 
 export interface Workspace {
@@ -23,8 +22,7 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
   const { engine, root, signal, track } = workspace;
   const store = `${LAYOUT.stores}/${folderName(repository)}`;
   const git = engine.open(`${root}/${store}`, signal);
-  // Two fetches at once would both rewrite the store's list of shallow commits.
-  const oneFetch = pLimit(1);
+  const origin = originOf(git, engine.disk, `${root}/${store}`);
   let created: Promise<void> | undefined;
 
   function method<A extends unknown[], R>(work: (...args: A) => Promise<R>): (...args: A) => Promise<R> {
@@ -56,12 +54,7 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
   }
 
   return {
-    fetch: method(async (remote, { branches, commits = [], fullHistory = false }) => {
-      const unusable = commits.filter((id) => !isObjectId(id));
-      if (unusable.length > 0) throw referenceMissing(remote, unusable);
-      if (branches.length + commits.length === 0) return new Map();
-      return oneFetch(() => git.fetch(remote, { branches, commits, fullHistory }));
-    }),
+    fetch: method(origin.fetch),
     checkout: method(async (request) => {
       const parent = request.scratch ? `${LAYOUT.scratch}/${randomName()}` : LAYOUT.cwd;
       const path = `${root}/${parent}/${checkDirectory(request.directory)}`;
@@ -70,7 +63,7 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
       return folder(path);
     }),
     folder: (directory) => folder(`${root}/${LAYOUT.cwd}/${checkDirectory(directory)}`),
-    push: method(git.push),
+    push: method(origin.push),
     readCommit: method(git.readCommit),
     writeCommit: method(git.writeCommit),
     log: method(git.log),

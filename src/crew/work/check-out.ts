@@ -1,3 +1,4 @@
+import { describeBlock } from "../../branches/blocking-branch.ts";
 import { mergeOntoLine } from "../../change/merge.ts";
 import { type CheckedOut, checkOut, readingOfReferences } from "../../pipeline/check-out.ts";
 import { createJob, type JobStart } from "../../pipeline/job.ts";
@@ -59,6 +60,7 @@ async function checkOutInto(assignment: Assignment, workspace: GitWorkspace) {
   for (const target of plan.targets.filter((target) => !isMerged(target))) {
     const start = await startOf(assignment, workspace, target);
     if ("taken" in start) return stop("parked", `${start.taken} Add the card again under another id.`);
+    if ("blockedBy" in start) return stop("parked", describeBlock(target, start.blockedBy));
     starts.push(start);
     branches.set(target.repository, new Map(branches.get(target.repository)).set(target.branch, start.start));
   }
@@ -90,12 +92,13 @@ async function startOf(
   { context: { remotes, style }, plan: { task }, card }: Assignment,
   workspace: GitWorkspace,
   target: PlanTarget,
-): Promise<JobStart | { taken: string }> {
+): Promise<JobStart | { taken: string } | { blockedBy: string }> {
   const pullRequest = await remotes.findPullRequest(target);
   if (pullRequest && pullRequest.state !== "open") return { taken: `${pullRequest.url} is ${pullRequest.state}.` };
   const store = workspace.store(target.repository);
   const known = card.work.find((work) => sameLine(work, target));
-  const { line, work } = await fetchWork(remotes, store, target, known);
+  const { line, work, blockedBy } = await fetchWork(remotes, store, target, known);
+  if (blockedBy) return { blockedBy };
   const start = { task, target, start: line, expected: work?.commit };
   if (!work) return start;
 

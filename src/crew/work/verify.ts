@@ -37,7 +37,7 @@ async function judgeRemoteWork(assignment: Assignment, workspace: GitWorkspace):
   const { context, plan, card } = assignment;
   const reject = (reason: string) => ({ status: "rejected", reason: asReason(reason) }) as const;
   const jobOn = (target: PlanTarget, start: string) =>
-    createJob(context, workspace, { task: plan.task, target, start });
+    createJob(context, workspace, { task: plan.task, target, start, branches: new Map([[target.branch, start]]) });
   const checked: CheckedWork[] = [];
   for (const handed of pendingWork(card)) {
     const target = targetOf(plan, handed);

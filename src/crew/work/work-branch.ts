@@ -1,3 +1,4 @@
+import { blockingBranch } from "../../branches/blocking-branch.ts";
 import type { Committed } from "../../pipeline/commit.ts";
 import type { Job } from "../../pipeline/job.ts";
 import type { Remotes } from "../../pipeline/remotes.ts";
@@ -16,7 +17,7 @@ export async function fetchWork(remotes: Remotes, store: GitStore, target: PlanT
   const tips = await fetch({ branches, fullHistory: fullHistory && listed.has(workBranch) });
   const line = tips.get(branch) as string;
   const commit = tips.get(workBranch);
-  if (!commit) return { line };
+  if (!commit) return { line, blockedBy: blockingBranch(workBranch, listed.keys()) };
 
   const { tree, parents } = await store.readCommit(commit);
   // The crew's own commits have their base as a parent, which spares the whole history that a merge base needs.

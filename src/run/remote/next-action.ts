@@ -1,4 +1,5 @@
 // The table of repeats in docs/repeats.md, as pure functions.
+import { describeBlock } from "../../branches/blocking-branch.ts";
 import { failed, type Outcome } from "../../pipeline/outcome.ts";
 import type { Plan } from "../../plan/types.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
@@ -42,7 +43,8 @@ export function nextAction(task: Plan["task"], state: RemoteState, newerSpecs: r
 
 /** The outcome, where the pull request alone settles it and nothing need be fetched. */
 export function settledOutcome(task: Plan["task"], state: RemoteState): Outcome | undefined {
-  const { target, tip, pullRequest, merged = [], known } = state;
+  const { target, tip, pullRequest, merged = [], known, blockedBy } = state;
+  if (blockedBy && !pullRequest) return failed("work-branch-taken", describeBlock(target, blockedBy));
   if (known || !pullRequest) return known;
   const record = readBody(pullRequest.body)?.record;
   const { spec, feedback } = marksAsked(task, target);

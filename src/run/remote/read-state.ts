@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { blockingBranch } from "../../branches/blocking-branch.ts";
 import { EverylineError } from "../../errors.ts";
 import { IO_CONCURRENCY } from "../../pipeline/batch.ts";
 import type { Context } from "../../pipeline/context.ts";
@@ -61,7 +62,8 @@ export async function readRemote(
 /** What the list of branches and the git host show of a target, with nothing fetched. */
 export async function readState(remotes: Remotes, target: PlanTarget, listed: Branches): Promise<RemoteState> {
   const pullRequest = await remotes.findPullRequest(target);
-  const state = { target, pullRequest, ...tipsOf(target, listed) };
+  const blockedBy = blockingBranch(target.workBranch, listed.get(target.repository)?.keys() ?? []);
+  const state = { target, pullRequest, blockedBy, ...tipsOf(target, listed) };
   // An open pull request with no branch may be one that another attempt has pushed and opened since the listing.
   const outdated = pullRequest?.state === "open" && !state.tip;
   return outdated ? withTips(state, await listAllBranches(remotes, [target])) : state;

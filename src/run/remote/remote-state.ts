@@ -9,6 +9,8 @@ export interface RemoteState {
   base?: string;
   tip?: string;
   source?: string;
+  /** A branch whose name keeps the work branch from being made. */
+  blockedBy?: string;
   pullRequest?: PullRequest;
   /** The trailers of the commit that was merged, where the body is older than that commit. */
   merged?: Trailers[];

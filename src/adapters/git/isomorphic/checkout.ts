@@ -1,5 +1,5 @@
-import { EverylineError } from "../../../errors.ts";
 import { type FileStats, hasCode } from "../disk.ts";
+import { nameClash } from "../failures.ts";
 import { signatureOf } from "../folder.ts";
 import { inParallel } from "../parallel.ts";
 import { type AttributeRules, conversionOf, NO_ATTRIBUTES, withAttributeFile } from "./attributes.ts";
@@ -86,7 +86,5 @@ function asWritten({ mode, stats, raw }: Item, now: FileStats): Written {
 }
 
 function collision(error: unknown, path: string): never {
-  if (!hasCode(error, "EEXIST")) throw error;
-  const message = `This disk cannot tell ${JSON.stringify(path)} from another name in the same commit. Use a dir on a case-sensitive disk.`;
-  throw new EverylineError("git-unsupported", message);
+  throw hasCode(error, "EEXIST") ? nameClash(path) : error;
 }

@@ -1,6 +1,7 @@
 import type { Disk } from "../disk.ts";
 import type { FetchRequest } from "../engine.ts";
 import { branchMissing, referenceMissing, remoteFailure } from "../failures.ts";
+import { deeper } from "../fetch-like-clone.ts";
 import type { Objects } from "./objects.ts";
 import type { Connection } from "./remote.ts";
 
@@ -15,6 +16,8 @@ interface Fetched {
   tips: string[];
   /** Once history is whole, it stays whole. */
   full: boolean;
+  /** The depth to which the search for a tag has led. */
+  depth?: number;
 }
 
 /** The depth that git reads as all of history. */
@@ -27,7 +30,7 @@ const UNLIMITED = 0x7fffffff;
 export async function fetchInto(
   repository: Repository,
   connection: Connection,
-  { branches, commits, fullHistory }: FetchRequest,
+  { branches, commits, fullHistory, deepen }: FetchRequest,
   history: number | "full",
 ): Promise<Map<string, string>> {
   const { disk, gitdir, objects } = repository;
@@ -37,21 +40,36 @@ export async function fetchInto(
 
   const tips = new Map(branches.map((branch) => [branch, connection.branches.get(branch) as string]));
   const wants = [...new Set([...tips.values(), ...commits])];
-  const before: Fetched = JSON.parse((await disk.readText(`${gitdir}/fetched.json`)) || '{"tips":[],"full":false}');
+  const before: Fetched = await readFetched(repository);
   const full = fullHistory || history === "full" || before.full;
-  const shallow = (await disk.readText(`${gitdir}/shallow`)).split("\n").filter(Boolean);
+  const shallow = await readShallow(repository);
   const unshallow = full && shallow.length > 0;
-  if (unshallow || wants.some((id) => !before.tips.includes(id))) {
-    const depth = full ? (unshallow ? UNLIMITED : undefined) : (history as number);
+  const held = before.depth ?? Number(history);
+  const deepened = deepen && !full ? deeper(held) : undefined;
+  if (unshallow || deepened || wants.some((id) => !before.tips.includes(id))) {
+    const depth = full ? (unshallow ? UNLIMITED : undefined) : (deepened ?? held);
     await download(repository, connection, { wants, commits, haves: before.tips, shallow, depth });
   }
 
   // The id of a tag, tree or blob can be fetched too.
   for (const id of commits) if ((await objects.find(id))?.type !== "commit") throw referenceMissing(remote, [id]);
   for (const id of tips.values()) await objects.read("commit", id);
-  const after: Fetched = { tips: [...new Set([...before.tips, ...wants])], full };
+  const after: Fetched = { tips: [...new Set([...before.tips, ...wants])], full, depth: deepened ?? before.depth };
   await disk.replaceFile(`${gitdir}/fetched.json`, JSON.stringify(after));
   return tips;
+}
+
+export async function fetchTags(repository: Repository, connection: Connection, ids: readonly string[]): Promise<void> {
+  const [{ tips: haves }, shallow] = await Promise.all([readFetched(repository), readShallow(repository)]);
+  await download(repository, connection, { wants: [...ids], commits: [], haves, shallow });
+}
+
+async function readFetched({ disk, gitdir }: Repository): Promise<Fetched> {
+  return JSON.parse((await disk.readText(`${gitdir}/fetched.json`)) || '{"tips":[],"full":false}');
+}
+
+export async function readShallow({ disk, gitdir }: Repository): Promise<string[]> {
+  return (await disk.readText(`${gitdir}/shallow`)).split("\n").filter(Boolean);
 }
 
 async function download(

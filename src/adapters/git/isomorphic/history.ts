@@ -17,6 +17,17 @@ async function ancestry(read: ReadCommit, tip: string, known?: Map<string, strin
   return found;
 }
 
+/** The parents of each commit that the tips contain. History ends at the commits in `edge`. */
+export async function fetchedAncestry(read: ReadCommit, tips: readonly string[], edge: ReadonlySet<string>) {
+  const found = new Map<string, string[]>(tips.map((tip) => [tip, []]));
+  for (const id of found.keys()) {
+    const parents = edge.has(id) ? [] : (await read(id)).parents;
+    found.set(id, parents);
+    for (const parent of parents) if (!found.has(parent)) found.set(parent, []);
+  }
+  return found;
+}
+
 export async function log(read: ReadCommit, tip: string, base: string): Promise<Commit[]> {
   if (tip === base) return [];
   const excluded = await ancestry(read, base);

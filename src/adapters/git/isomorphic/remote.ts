@@ -4,6 +4,7 @@ import { EverylineError } from "../../../errors.ts";
 import type { Remote } from "../../../ports/git-host.ts";
 import { isHttp, locateHttp } from "../../../ports/http-remote.ts";
 import { remoteFailure, sha256Refused } from "../failures.ts";
+import { sortRefs } from "../fetch-like-clone.ts";
 import { type Network, send } from "./http.ts";
 import { joinBytes } from "./tree-object.ts";
 
@@ -35,12 +36,12 @@ export async function connect(network: Network, given: Remote, service: "git-upl
   const info = await getRemoteInfo2({ http, url: base, forPush: service === "git-receive-pack", protocolVersion: 1 });
   if (info.capabilities["object-format"] === "sha256") throw sha256Refused(remote);
   const refs = info.refs ?? [];
-  const heads = refs.filter(({ ref }) => ref.startsWith("refs/heads/"));
+  // isomorphic-git folds the line with an annotated tag's target into the tag's own.
+  const listed = refs.flatMap(({ ref, oid, peeled }) => [oid, peeled ?? []].flat().map((oid) => ({ ref, oid })));
 
   return {
     remote,
-    /** Only under `refs/heads/`, since a tag can share a branch's name. */
-    branches: new Map(heads.map(({ ref, oid }) => [ref.slice("refs/heads/".length), oid])),
+    ...sortRefs(listed),
     advertised: new Set(refs.map(({ oid }) => oid)),
     /** Where the remote's own history ends, if it is a shallow clone. */
     shallow: refs.flatMap(({ ref, oid }) => (oid === "shallow" ? ref : [])),
@@ -100,7 +101,7 @@ function notSmart(remote: Remote, body: Uint8Array): EverylineError {
   return new EverylineError("git-unsupported", message);
 }
 
-function locate(remote: Remote): Remote {
+export function locate(remote: Remote): Remote {
   if (isHttp(remote.url)) return locateHttp(remote);
   const kind = /^([\w+]+):(?:\/\/|:)/.exec(remote.url)?.[1] ?? (/^[^/\\]{2,}:/.test(remote.url) ? "ssh" : "file");
   const message = `isomorphicGit cannot use ${kind} remotes. Give it an https:// URL, or use nativeGit.`;

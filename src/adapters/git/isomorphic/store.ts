@@ -1,17 +1,18 @@
 import type { LimitFunction } from "p-limit";
+import type { Remote } from "../../../ports/git-host.ts";
 import { formatCommit } from "../commit-object.ts";
 import type { Disk } from "../disk.ts";
 import type { Primitives } from "../engine.ts";
 import { writeFiles } from "./checkout.ts";
-import { fetchInto } from "./fetch.ts";
+import { fetchInto, fetchTags, readShallow } from "./fetch.ts";
 import { filtersInFolder, filtersInTree, untrackedFolders } from "./folder.ts";
-import { log, mergeBase } from "./history.ts";
+import { fetchedAncestry, log, mergeBase } from "./history.ts";
 import type { Network } from "./http.ts";
 import { merge } from "./merge.ts";
 import { openObjects } from "./objects.ts";
 import { push } from "./push.ts";
 import type { FileNotes } from "./record.ts";
-import { connect } from "./remote.ts";
+import { connect, locate } from "./remote.ts";
 import { snapshot } from "./snapshot.ts";
 import { compare, overlay } from "./trees.ts";
 
@@ -25,6 +26,8 @@ interface Settings extends Pick<Network, "http"> {
 export function primitivesAt(gitdir: string, signal: AbortSignal, settings: Settings): Primitives {
   const { disk, http, history, fewFolders } = settings;
   const objects = openObjects(disk, gitdir, signal);
+  const repository = { disk, gitdir, objects };
+  const toFetch = (remote: Remote) => connect({ http, signal }, remote, "git-upload-pack");
 
   async function eachBlob<T>(ids: readonly string[], take: (blob: Uint8Array) => T): Promise<T[]> {
     const results: T[] = [];
@@ -34,13 +37,16 @@ export function primitivesAt(gitdir: string, signal: AbortSignal, settings: Sett
 
   const primitives: Primitives = {
     create: () => disk.makeFolders(`${gitdir}/objects/pack`),
-    fetch: async (remote, request) =>
-      fetchInto(
-        { disk, gitdir, objects },
-        await connect({ http, signal }, remote, "git-upload-pack"),
-        request,
-        history,
-      ),
+    fetch: async (remote, request) => fetchInto(repository, await toFetch(remote), request, history),
+    urlOf: (remote) => locate(remote).url,
+    listRefs: toFetch,
+    fetchTags: async (remote, ids) => fetchTags(repository, await toFetch(remote), ids),
+    async holds(ids) {
+      const held = new Set<string>();
+      for (const id of ids) if (await objects.find(id)) held.add(id);
+      return held;
+    },
+    ancestry: async (tips) => fetchedAncestry(objects.readCommit, tips, new Set(await readShallow(repository))),
     push: (remote, update) => push(objects, () => connect({ http, signal }, remote, "git-receive-pack"), update),
     writeFiles: ({ path, record }) => fewFolders(writeFiles, objects, { disk, path }, record.tree),
     snapshot: ({ path, record }, skip) =>
@@ -50,7 +56,7 @@ export function primitivesAt(gitdir: string, signal: AbortSignal, settings: Sett
       committed ? filtersInTree(objects, record.tree, paths) : filtersInFolder({ disk, path }, paths),
     readCommit: objects.readCommit,
     writeBlob: (content) => objects.write("blob", content),
-    writeCommit: (commit) => objects.write("commit", formatCommit(commit, new Date())),
+    writeCommit: async (commit) => objects.write("commit", await formatCommit(commit, new Date())),
     log: (tip, base) => log(objects.readCommit, tip, base),
     mergeBase: (a, b) => mergeBase(objects.readCommit, a, b),
     compare: (from, to) => compare(objects, from, to),

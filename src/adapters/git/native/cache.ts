@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { copyFile, link, mkdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { messageOf } from "../../../errors.ts";
 import { digest } from "../../../text/digest.ts";
 import { entryAt, namesIn } from "./disk.ts";
 import { type Fetched, PACK_FILE, packsOf, readFetched, writeFetched } from "./fetched.ts";
@@ -20,6 +21,12 @@ const UNUSED_LIMIT = 30 * 24 * HOUR;
 
 export function cacheEntry(cacheDir: string, url: string, history: number | "full"): string {
   return join(cacheDir, `v1-${digest(`${history} ${url}`, 24)}`);
+}
+
+/** The cache only saves time, so a run goes on without it. The error's code is given, as its paths would differ each time. */
+export function warningOf(error: unknown): string {
+  const cause = (error as NodeJS.ErrnoException).code ?? messageOf(error);
+  return `The cacheDir could not be used (${cause}), so runs download more than they need. Check that it is a writable folder with free space.`;
 }
 
 /** Fills an empty store from the newest edition that is whole, if there is one. */
@@ -53,13 +60,18 @@ export async function publish(entry: string, store: string): Promise<void> {
   if ((await namesIn(join(store, "objects"))).some((name) => name.length === 2)) return;
   const draft = join(entry, `draft-${randomUUID()}`);
   await mkdir(draft, { recursive: true });
-  const manifest: Manifest = { ...(await readFetched(store)), files: {} };
-  for (const name of await namesIn(packsOf(store))) {
-    if (PACK_FILE.test(name)) manifest.files[name] = await share(join(packsOf(store), name), join(draft, name));
-  }
-  await writeFile(join(draft, "manifest.json"), JSON.stringify(manifest));
   const edition = `${String(Date.now()).padStart(15, "0")}-${randomUUID()}`;
-  await rename(draft, join(entry, edition));
+  try {
+    const manifest: Manifest = { ...(await readFetched(store)), files: {} };
+    for (const name of await namesIn(packsOf(store))) {
+      if (PACK_FILE.test(name)) manifest.files[name] = await share(join(packsOf(store), name), join(draft, name));
+    }
+    await writeFile(join(draft, "manifest.json"), JSON.stringify(manifest));
+    await rename(draft, join(entry, edition));
+  } finally {
+    // Half a copy would keep a full disk full.
+    await rm(draft, { recursive: true, force: true });
+  }
 
   await removeFrom(entry, (name, age) => (EDITION.test(name) ? name < edition : age > HOUR));
   await removeFrom(dirname(entry), (name, age) => ENTRY.test(name) && age > UNUSED_LIMIT);

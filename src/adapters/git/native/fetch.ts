@@ -3,13 +3,14 @@ import { join } from "node:path";
 import type { Remote } from "../../../ports/git-host.ts";
 import type { FetchRequest } from "../engine.ts";
 import { branchMissing, referenceMissing } from "../failures.ts";
+import { deeper } from "../fetch-like-clone.ts";
 import type { Config } from "../program/environment.ts";
 import { listBranches, runRemote } from "../program/remote.ts";
 import { remoteError } from "../program/remote-error.ts";
 import type { Repository } from "../program/repository.ts";
-import { cacheEntry, publish, restore } from "./cache.ts";
+import { cacheEntry, publish, restore, warningOf } from "./cache.ts";
 import { compact } from "./compact.ts";
-import { type Fetched, markFull, REFS, readFetched, refName, removeLocks, writeRefs } from "./fetched.ts";
+import { type Fetched, markDepth, markFull, REFS, readFetched, refName, removeLocks, writeRefs } from "./fetched.ts";
 import type { Objects } from "./objects.ts";
 
 export interface FetchSettings {
@@ -40,18 +41,22 @@ export async function fetchInto(
   const { path } = repository;
   const sources = [...new Set([...request.branches.map(branchRef), ...request.commits])];
   const entry = cacheDir && cacheEntry(cacheDir, remote.url, history);
+  const warn = (error: unknown) => request.onWarning(warningOf(error));
   const isFirst = isEmpty(await readFetched(path));
-  if (entry && isFirst) await restore(entry, path);
+  if (entry && isFirst) await restore(entry, path).catch(warn);
   const before = await readFetched(path);
   const full = request.fullHistory || history === "full" || before.full;
 
   const isDeepEnough = !full || (before.full && !before.shallow);
   const isCurrent = isFirst && isDeepEnough && (await holdsAll(repository, remote, request, before));
   if (!isCurrent) {
-    const depth = full ? wholeHistory(before) : [`--depth=${history}`];
-    const outcome = await download(repository, remote, request, sources.map(refspec), depth);
+    const held = before.depth ?? Number(history);
+    const depth = request.deepen ? deeper(held) : held;
+    const extent = full ? wholeHistory(before) : [`--depth=${depth}`];
+    const outcome = await download(repository, remote, request, sources.map(refspec), extent);
     if (outcome === "tips-only") await searchAllRefs(repository, objects, remote, request);
     if (full) await markFull(path);
+    else if (request.deepen) await markDepth(path, depth);
   }
 
   const after = await readFetched(path);
@@ -63,9 +68,23 @@ export async function fetchInto(
   });
   if (entry && !isCurrent) {
     if (isFirst) await compact(repository, after, { wanted: sources.map(refName), isNew: isEmpty(before) });
-    await publish(entry, path);
+    await publish(entry, path).catch(warn);
   }
   return tips;
+}
+
+/** The tags get no refs here, so a repack may drop them. They then cost one more small fetch. */
+export async function fetchTags(
+  repository: Repository,
+  remote: Remote,
+  ids: readonly string[],
+  { history, cacheDir, onWarning }: FetchSettings & Pick<FetchRequest, "onWarning">,
+): Promise<void> {
+  await download(repository, remote, { branches: [], commits: [] }, ids, []);
+  if (!cacheDir) return;
+  await publish(cacheEntry(cacheDir, remote.url, history), repository.path).catch((error) =>
+    onWarning(warningOf(error)),
+  );
 }
 
 /** Listing is cheaper than a fetch with nothing to send, after which git walks every tree again. */
@@ -99,8 +118,8 @@ async function searchAllRefs(repository: Repository, objects: Objects, remote: R
 async function download(
   repository: Repository,
   remote: Remote,
-  request: FetchRequest,
-  refspecs: string[],
+  request: Pick<FetchRequest, "branches" | "commits">,
+  refspecs: readonly string[],
   depth: string[],
 ): Promise<"done" | "tips-only"> {
   const call = { gitDir: repository.path, signal: repository.signal };
@@ -110,8 +129,8 @@ async function download(
   const { ok, stderr } = await runRemote(
     remote,
     // Without --update-shallow, git passes over the branches of a remote that is itself shallow, and exits with 0.
-    ["fetch", "--quiet", ...ONLY_THE_OBJECTS, "--update-shallow", ...depth, "--", remote.url, ...refspecs],
-    { ...call, config },
+    ["fetch", "--quiet", ...ONLY_THE_OBJECTS, "--update-shallow", ...depth, "--stdin", "--", remote.url],
+    { ...call, config, input: `${refspecs.join("\n")}\n` },
   );
   if (ok) return "done";
   if (/couldn't find remote ref/.test(stderr)) {

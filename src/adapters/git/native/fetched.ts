@@ -10,11 +10,14 @@ export interface Fetched {
   shallow: string;
   /** Whether history was once fetched whole. A fetch with a depth would cut it back. */
   full: boolean;
+  /** The depth to which the search for a tag has led. A fetch with less would cut history back. */
+  depth?: number;
 }
 
 export const REFS = "refs/fetched";
 export const PACK_FILE = /^pack-\w+\.(pack|idx)$/;
 const FULL = "full-history";
+const DEPTH = "depth";
 
 export function packsOf(store: string): string {
   return join(store, "objects", "pack");
@@ -33,12 +36,14 @@ export async function readFetched(store: string): Promise<Fetched> {
     refs: Object.fromEntries(refs),
     shallow: await readText(join(store, "shallow")),
     full: Boolean(await entryAt(join(store, FULL))),
+    depth: Number(await readText(join(store, DEPTH))) || undefined,
   };
 }
 
-export async function writeFetched(store: string, { refs, shallow, full }: Fetched): Promise<void> {
+export async function writeFetched(store: string, { refs, shallow, full, depth }: Fetched): Promise<void> {
   if (shallow) await writeFile(join(store, "shallow"), shallow);
   if (full) await markFull(store);
+  if (depth) await markDepth(store, depth);
   await writeRefs(store, refs);
 }
 
@@ -49,6 +54,10 @@ export async function writeRefs(store: string, refs: Fetched["refs"]): Promise<v
 
 export function markFull(store: string): Promise<void> {
   return writeFile(join(store, FULL), "");
+}
+
+export function markDepth(store: string, depth: number): Promise<void> {
+  return writeFile(join(store, DEPTH), String(depth));
 }
 
 /** One process uses a store at a time and its fetches take turns, so a lock can only be a killed fetch's. */

@@ -25,7 +25,7 @@ export interface NativeGitOptions {
 
 const optionsSchema = z.strictObject({ dir: folder, cacheDir: folder.optional(), history });
 
-/** The git engine that runs the `git` program, version 2.33 or later. */
+/** The git engine that runs the `git` program, version 2.34 or later. */
 export function nativeGit(options: NativeGitOptions): GitEngine {
   const given = parse(optionsSchema, options, "invalid-options", "nativeGit options");
   const dir = resolve(given.dir);
@@ -49,12 +49,12 @@ export function nativeGit(options: NativeGitOptions): GitEngine {
   };
 }
 
-/** An older git would silently ignore the variables that keep the operator's settings out. */
+/** An older git cannot negotiate a push over HTTP, and merges in another way. */
 async function checkVersion(): Promise<void> {
   const { ok, stdout, stderr } = await runGit(["version"], { env: localEnvironment() });
   if (!ok) throw failed("version", stderr);
   const [version, major, minor] = /(\d+)\.(\d+)/.exec(String(stdout)) ?? [];
-  if (Number(major) * 1000 + Number(minor) < 2033) {
-    throw new EverylineError("git-unsupported", `nativeGit needs git 2.33 or later, and this is ${version}.`);
+  if (Number(major) * 1000 + Number(minor) < 2034) {
+    throw new EverylineError("git-unsupported", `nativeGit needs git 2.34 or later, and this is ${version}.`);
   }
 }

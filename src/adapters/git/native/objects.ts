@@ -38,7 +38,7 @@ export function objectsOf(repository: Repository): Objects {
     writeBlob: async (input) => String(await git(["hash-object", "-w", "--stdin"], { input })).trim(),
 
     async writeCommit(commit) {
-      const input = formatCommit(commit, new Date());
+      const input = await formatCommit(commit, new Date());
       return String(await git(["hash-object", "-t", "commit", "-w", "--stdin"], { input })).trim();
     },
 

@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { addCommits } from "../git/engine-fixture.ts";
+import { BASE, crewAtWork, feature } from "./project.ts";
+
+test("a card's checks read tags and origin at every step, however far the line has moved", async () => {
+  const reads = "set -e; git describe | grep ^v1-; git diff --name-only origin/main...HEAD\n";
+  const { origin, start, handIn, verify, merge } = await crewAtWork({ main: { ...BASE, "test/clone.sh": reads } });
+  origin.git("tag", "-a", "-m", "Release", "v1", "main");
+  addCommits(origin.path, "main", 60);
+  await start("a");
+  await handIn("a");
+  addCommits(origin.path, "main", 60);
+  expect([(await verify("a")).status, (await merge("a")).status]).toEqual(["verified", "merged"]);
+});
+
+test("a card whose work branch cannot be made is parked before it gets a folder", async () => {
+  const { origin, start, card } = await crewAtWork();
+  origin.git("branch", "everyline", "main");
+  await expect(start("a")).rejects.toThrow("beside the branch everyline.");
+  expect(card("a").state).toBe("parked");
+});
+
+test("a card that adds to the changelog where the base has too is merged with both entries", async () => {
+  const { origin, verified, merge } = await crewAtWork({ main: { ...BASE, "CHANGELOG.md": "# Changes\n" } });
+  await verified("a", { ...feature("a"), "CHANGELOG.md": "# Changes\n- a\n" });
+  origin.commit("main", { "CHANGELOG.md": "# Changes\n- b\n" });
+  expect([await merge("a"), origin.read("main", "CHANGELOG.md")]).toEqual([
+    { status: "merged" },
+    "# Changes\n- b\n- a\n",
+  ]);
+});
