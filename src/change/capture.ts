@@ -75,7 +75,7 @@ export async function capture(
 ): Promise<Capture> {
   const { inspector } = folder;
   const lost = await lostCheckout(folder);
-  if (lost) return { tree: baseline.tree, folderTree: baseline.folderTree, litter: last?.litter, gone: true, ...lost };
+  if (lost) return { tree: baseline.tree, folderTree: baseline.folderTree, gone: true, ...lost };
 
   const { folderTree, state, leftOut, problem: unreadable } = await readFolder(store, folder, baseline);
   const edits = await store.compare(baseline.folderTree, folderTree);

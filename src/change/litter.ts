@@ -11,6 +11,7 @@ export interface Litter {
 }
 
 const LIKELY_LITTER = /(^|[/._-])(logs?|out|te?mp|pid|swp|watch(er)?|heartbeat)([/._-]|\d|$)|~$/i;
+const LOG = /\.(log|out)$/;
 /** In milliseconds. */
 const WATCH = { total: 1500, step: 50, writtenAgainAfter: 20 };
 
@@ -46,13 +47,23 @@ export async function findLitter(
 export async function litterBetweenTurns(inspector: FolderInspector, known: Litter): Promise<Litter> {
   const { present, gone } = await look(inspector, [...known.settled.keys()]);
   const changed = [...present].filter(([path, now]) => !isSame(known.settled.get(path), now));
-  const logs = changed.map(([path]) => path).filter((path) => /\.(log|out)$/.test(path));
+  const logs = changed.map(([path]) => path).filter((path) => LOG.test(path));
   const suspects = new Map(changed.filter(([path]) => !logs.includes(path)));
   return watch(inspector, suspects, {
     live: [...known.live, ...logs],
     gone: [...known.gone, ...gone],
     settled: present,
   });
+}
+
+/** Adds the logs that have grown during a review, which may take far longer than the time between two turns. */
+export async function litterAfterReview(inspector: FolderInspector, known: Litter): Promise<Litter> {
+  const { present } = await look(
+    inspector,
+    [...known.settled.keys()].filter((path) => LOG.test(path)),
+  );
+  const grown = [...present].filter(([path, { size }]) => size > (known.settled.get(path)?.size ?? size));
+  return { ...known, live: [...known.live, ...grown.map(([path]) => path)] };
 }
 
 async function look(inspector: FolderInspector, paths: readonly string[]) {
@@ -72,7 +83,7 @@ async function watch(inspector: FolderInspector, suspects: ReadonlyMap<string, F
     for (const [path, dates] of now.present) {
       if (isSame(watched.get(path), dates)) continue;
       // One write may be a formatter's, to a file that the agent has just saved.
-      (changedOnce.has(path) || /\.(log|out)$/.test(path) ? live : changedOnce).add(path);
+      (changedOnce.has(path) || LOG.test(path) ? live : changedOnce).add(path);
     }
     watched = new Map([...now.present].filter(([path]) => !live.has(path)));
   }

@@ -5,25 +5,30 @@ import { named, type Problem } from "./problem.ts";
 export async function otherBranch(
   store: GitStore,
   inspector: FolderInspector,
-  { commit: start, branches, foreign, resetFrom }: GitState,
+  { commit: start, branches, foreign, resetFrom, hasSquash }: GitState,
   change: readonly FileChange[],
 ): Promise<Problem | undefined> {
   const nameOf = (commit: string) => [...branches].find(([, tip]) => tip === commit)?.[0] ?? `the commit ${commit}`;
-  if (foreign[0]) {
+  const ours = new Map(change.map(({ path, after }) => [path, after?.id]));
+  const takenFrom = async (commit: string) => {
+    const theirs = await store.compare(start, commit).catch(() => []);
+    return theirs.filter(({ path, after }) => after && ours.get(path) === after.id).map(({ path }) => path);
+  };
+
+  let [other] = foreign;
+  for (const tip of hasSquash ? branches.values() : []) if (!other && (await takenFrom(tip)).length > 0) other = tip;
+  if (other) {
     const message =
-      `The folder was switched to, merged with or reset to ${nameOf(foreign[0])}, so the change would hold all that ` +
+      `The folder was switched to, merged with or reset to ${nameOf(other)}, so the change would hold all that ` +
       `differs there. Run \`git reset --hard ${start}\` in it, and make the fix again on top of that.`;
     return { code: "wrong-branch", message };
   }
   if (!resetFrom) return undefined;
 
   // A reset without `--hard` puts HEAD back, and leaves the other branch's files as they were.
-  const ours = new Map(change.map(({ path, after }) => [path, after?.id]));
   for (const commit of resetFrom.commits) {
-    const theirs = await store.compare(start, commit).catch(() => []);
     const left: string[] = [];
-    for (const { path, after } of theirs) {
-      if (!after || ours.get(path) !== after.id) continue;
+    for (const path of await takenFrom(commit)) {
       if (((await inspector.dates(path))?.changed ?? resetFrom.time) < resetFrom.time) left.push(path);
     }
     if (left.length === 0) continue;

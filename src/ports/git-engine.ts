@@ -172,6 +172,8 @@ export interface GitState {
   foreign: string[];
   /** Such commits that `git reset` has since moved away from, and the time of the last reset. */
   resetFrom?: { commits: string[]; time: number };
+  /** Whether one of the folder's own commits came of `git merge --squash`, which leaves no word of what was merged. */
+  hasSquash: boolean;
   /** The index, with the commit of each submodule. It may be empty while git has not written it. */
   staged: { path: string; submodule?: string }[];
 }

@@ -1,5 +1,5 @@
 import { capture, disownEdits, lostCheckout } from "../../change/capture.ts";
-import { litterBetweenTurns } from "../../change/litter.ts";
+import { litterAfterReview, litterBetweenTurns } from "../../change/litter.ts";
 import { EverylineError } from "../../errors.ts";
 import type { TurnRequest } from "../../ports/agent-driver.ts";
 import { lineOf } from "../../task/line.ts";
@@ -23,11 +23,9 @@ export async function takeTurn(
   // Whatever reached a folder since the last turn was written by a check or a watcher, and is not the agent's.
   const disown = async (state: TargetState) => {
     const { job, folder, baseline, latest } = state;
-    const { inspector } = folder;
-    const litter = inspector && latest.litter && !latest.gone && (await litterBetweenTurns(inspector, latest.litter));
     return {
       ...state,
-      latest: litter ? { ...latest, litter } : latest,
+      latest: await withLitter(state, litterBetweenTurns),
       baseline: context.runsCommands ? await disownEdits(job.store, folder, baseline, latest) : baseline,
     };
   };
@@ -46,9 +44,21 @@ export async function takeTurn(
   }
   const captureFolder = async (state: TargetState) => ({
     ...state,
-    latest: await capture(state.job.store, state.folder, state.baseline, state.latest),
+    latest: await capture(
+      state.job.store,
+      state.folder,
+      state.baseline,
+      kind === "review" ? await withLitter(state, litterAfterReview) : state.latest,
+    ),
   });
   return { states: await updateEach(context, states, captureFolder), reply };
+}
+
+async function withLitter({ folder: { inspector }, latest }: TargetState, find: typeof litterBetweenTurns) {
+  // In a checkout that has been moved, every file would seem to have vanished.
+  return inspector && latest.litter && (await inspector.place()) !== "gone"
+    ? { ...latest, litter: await find(inspector, latest.litter) }
+    : latest;
 }
 
 /** A turn that failed is not captured, but a checkout that it moved must still be kept. */

@@ -8,11 +8,15 @@ const ADDS_A_COMMIT =
 const MAX_COMMIT_BYTES = 1 << 20;
 
 /** Follows the commits that were made in a checkout back to those that were not, other than `start`. */
-export async function foreignCommits(git: GitDir, start: string): Promise<Pick<GitState, "foreign" | "resetFrom">> {
-  const [head, merging, squashing, moves] = await Promise.all([
+export async function foreignCommits(
+  git: GitDir,
+  start: string,
+): Promise<Pick<GitState, "foreign" | "resetFrom" | "hasSquash">> {
+  const [head, merging, squashing, original, moves] = await Promise.all([
     git.head(),
     git.text("MERGE_HEAD"),
     git.text("SQUASH_MSG"),
+    git.text("ORIG_HEAD"),
     git.moves(),
   ]);
   const madeOn = new Map(moves.filter(({ action }) => ADDS_A_COMMIT.test(action)).map(({ from, to }) => [to, from]));
@@ -36,7 +40,11 @@ export async function foreignCommits(git: GitDir, start: string): Promise<Pick<G
   const foreign = await behind([...(head ? [head] : []), ...merged]);
   const commits = await behind(moves.filter(({ action }) => action === "reset").map(({ from }) => from));
   const time = commits.length > 0 && (await git.stat("ORIG_HEAD"))?.ctimeMs;
-  return { foreign, ...(time && { resetFrom: { commits, time } }) };
+  // Every other command that writes ORIG_HEAD also logs a move from there.
+  const since = moves.filter(({ from }) => from === original.trim()).at(-1);
+  const hasSquash =
+    since?.action === "commit" && !moves.some(({ to, action }) => to === since.from && action === "reset");
+  return { foreign, hasSquash, ...(time && { resetFrom: { commits, time } }) };
 }
 
 /** The newest of the commits that `git merge --squash` lists in its message. */

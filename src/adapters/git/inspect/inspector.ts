@@ -10,6 +10,9 @@ import { comesFrom, findCopy, straysIn } from "./misplaced.ts";
 import { idOf, indexEntries, SUBMODULE } from "./read-index.ts";
 import { readSubmodule } from "./submodule.ts";
 
+/** In milliseconds. The coarsest disks count in steps of two seconds. */
+const MAX_TICK = 2048;
+
 /** Reads what a snapshot does not show of the checkout at `path`. It is the same for both engines. */
 export function inspectorOf(workspace: Root, path: string, snapshot: Primitives["snapshot"]): FolderInspector {
   const { root, engine } = workspace;
@@ -23,7 +26,8 @@ export function inspectorOf(workspace: Root, path: string, snapshot: Primitives[
     const first = await read();
     let time = first;
     // File dates are coarse, so this waits for the next tick.
-    while (time === first) time = await new Promise((resolve) => setTimeout(resolve, 1)).then(read);
+    for (let ms = 1; time === first && ms <= MAX_TICK; ms *= 2)
+      time = await new Promise((resolve) => setTimeout(resolve, ms)).then(read);
     await disk.remove(file);
     return time;
   }
