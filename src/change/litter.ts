@@ -33,12 +33,11 @@ export async function findLitter(
   const { present, gone } = await look(inspector, paths);
   for (const path of known.live) present.delete(path);
   const isRestless = known.live.length + known.gone.length + gone.length > 0;
-  const suspects = [...present].filter(
-    ([path, now]) =>
-      !isSame(known.settled.get(path), now) &&
-      (isRestless || LIKELY_LITTER.test(path) || now.changed - now.created > WATCH.writtenAgainAfter),
-  );
-  // A file that an earlier capture took in may be disowned and gone, but one that is there again counts anew.
+  const unsettled = [...present].filter(([path, now]) => !isSame(known.settled.get(path), now));
+  const isOdd = ([path, { created, changed }]: [string, FileDates]) =>
+    LIKELY_LITTER.test(path) || changed - created > WATCH.writtenAgainAfter;
+  const suspects = isRestless || unsettled.some(isOdd) ? unsettled : [];
+  // A name that is in use again is judged anew.
   const stillGone = known.gone.filter((path) => !present.has(path));
   return watch(inspector, new Map(suspects), { live: known.live, gone: [...stillGone, ...gone], settled: present });
 }
