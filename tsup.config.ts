@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { defineConfig } from "tsup";
-import { portableSecretlint, SECRETLINT_SOURCE } from "./scripts/portable-secretlint.ts";
+import { PORTABLE_SOURCE, portable } from "./scripts/portable.ts";
 
 const entries = Object.fromEntries(
   readdirSync("src/entries").map((file) => [file.replace(/\.ts$/, ""), `src/entries/${file}`]),
@@ -18,10 +18,10 @@ export default defineConfig({
   removeNodeProtocol: false,
   esbuildPlugins: [
     {
-      name: "portable-secretlint",
+      name: "portable",
       setup: (bundler) =>
-        bundler.onLoad({ filter: SECRETLINT_SOURCE }, async ({ path }) => ({
-          contents: await portableSecretlint(path),
+        bundler.onLoad({ filter: PORTABLE_SOURCE }, async ({ path }) => ({
+          contents: await portable(path),
         })),
     },
   ],

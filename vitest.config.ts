@@ -1,13 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
-import { portableSecretlint, SECRETLINT_SOURCE } from "./scripts/portable-secretlint.ts";
+import { PORTABLE_SOURCE, portable } from "./scripts/portable.ts";
 
 const entries = fileURLToPath(new URL("src/entries", import.meta.url));
 
 export default defineConfig({
-  plugins: [
-    { name: "portable-secretlint", load: (id) => (SECRETLINT_SOURCE.test(id) ? portableSecretlint(id) : null) },
-  ],
+  plugins: [{ name: "portable", load: (id) => (PORTABLE_SOURCE.test(id) ? portable(id) : null) }],
   resolve: {
     alias: [
       { find: /^everyline$/, replacement: `${entries}/index.ts` },

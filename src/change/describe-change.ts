@@ -9,7 +9,7 @@ export function kindOf({ before, after }: FileChange): "new" | "deleted" | "chan
   return before ? (after ? "changed" : "deleted") : "new";
 }
 
-/** A unified diff for a reader, with new and binary files marked. It stops comparing once it is past `length`. */
+/** A unified diff for a reader, in which binary and generated files are only named. It stops comparing once it is past `length`. */
 export async function describeChange(store: GitStore, changes: readonly FileChange[], length: number) {
   const ids = changes.flatMap(({ before, after }) => [before, after].filter(isBlob).map(({ id }) => id));
   const blobs = readBlobs(store, ids, MAX_DIFF_BYTES);
@@ -22,16 +22,28 @@ export async function describeChange(store: GitStore, changes: readonly FileChan
     const { path, before, after } = change;
     const [old, now] = [await next(before), await next(after)];
     const binary = old?.includes(0) || now?.includes(0);
+    const generated = !binary && now && isGenerated(path, now);
     const mode = after && after.mode !== (before?.mode ?? "100644") && `mode ${after.mode}`;
-    const notes = [kindOf(change), mode, binary && "binary", !(old && now) && "large"];
+    const notes = [kindOf(change), mode, binary && "binary", generated && "generated", !(old && now) && "large"];
     files.push(`${path} (${notes.filter(Boolean).join(", ")})`);
-    if (binary) continue;
+    if (binary || generated) continue;
 
     const patch = old && now && diff.length < length ? hunks(old, now) : undefined;
     if (patch === undefined) complete = false;
     else diff += `--- a/${path}\n+++ b/${path}\n${patch}`;
   }
   return { files, diff, complete: complete && diff.length <= length };
+}
+
+const GENERATED_NAME = /(?:\.min\.\w+|\.map|\.lock|-lock\.(?:json|yaml)|(?:^|\/)go\.sum)$/;
+const GENERATED_HEADER = /@generated\b|Code generated .* DO NOT EDIT/;
+
+function isGenerated(path: string, content: Uint8Array): boolean {
+  const lines = content.reduce((sum, byte) => sum + Number(byte === 10), 1);
+  const isMinified = content.length / lines > 1000;
+  return (
+    isMinified || GENERATED_NAME.test(path) || GENERATED_HEADER.test(new TextDecoder().decode(content.subarray(0, 500)))
+  );
 }
 
 function hunks(before: Uint8Array, after: Uint8Array): string | undefined {

@@ -4,6 +4,8 @@ import type { Shell, ShellRunOptions } from "../ports/shell.ts";
 import { oneLine, printable, tail } from "../text/plain.ts";
 
 const OUTPUT_LENGTH = 8000;
+/** Test results are read from this much output. */
+const MAX_OUTPUT = 16 << 20;
 
 /** One command's run, as a gate sees it. */
 export interface CommandRun {
@@ -16,6 +18,14 @@ export interface CommandRun {
   output: string;
 }
 
+/** A run, with what only everyline's own checks read. */
+export interface CommandResult {
+  run: CommandRun;
+  /** All that the shell kept. It is not masked, so only test results are taken from it. */
+  output: string;
+  cannotStart?: boolean;
+}
+
 export interface CommandOptions extends ShellRunOptions {
   shell: Shell;
   /** In milliseconds. */
@@ -24,7 +34,7 @@ export interface CommandOptions extends ShellRunOptions {
 }
 
 /** Runs one command, and tells a real failure from a check that broke. A shell that is down is neither: that throws. */
-export async function runCommand(command: string, options: CommandOptions): Promise<CommandRun> {
+export async function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
   const { shell, timeout, mask, ...place } = options;
   const { cwd } = place;
   let running: ReturnType<Shell["run"]> | undefined;
@@ -33,22 +43,29 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     tail((await mask(printable(tail(output, 8 * OUTPUT_LENGTH)))).replaceAll(cwd, ".").trimEnd(), OUTPUT_LENGTH);
   try {
     const { exitCode, output } = await withDeadline(timeout, options.signal, (signal) => {
-      running = shell.run(command, { ...place, signal });
+      running = shell.run(stoppingAtErrors(command), { ...place, signal, maxOutput: MAX_OUTPUT });
       return running;
     });
-    return { command, ...classify(exitCode), output: await clean(output) };
+    const cannotStart = exitCode === 126 || exitCode === 127;
+    return { run: { command, ...classify(exitCode), output: await clean(output) }, output, cannotStart };
   } catch (error) {
     // A shell that is ending its processes gets a moment, and what it printed shows where the command hung.
     const last = await withDeadline(5000, undefined, async () => running).catch(() => undefined);
     options.signal.throwIfAborted();
     if (error instanceof EverylineError && error.code === "sandbox-unavailable") throw error;
     if (error instanceof TimedOut) {
-      return { command, outcome: "broken", ending: error.message, output: await clean(last?.output ?? "") };
+      const output = last?.output ?? "";
+      return { run: { command, outcome: "broken", ending: error.message, output: await clean(output) }, output };
     }
     throw new EverylineError("shell-failed", `The shell could not run a command: ${messageOf(error)}`, {
       retryable: true,
     });
   }
+}
+
+/** A shell gives only its last command's exit code, which would hide a failure on an earlier line. */
+function stoppingAtErrors(command: string): string {
+  return /[;\n]/.test(command) ? `set -e; ${command}` : command;
 }
 
 function classify(exitCode: number): Pick<CommandRun, "outcome" | "ending"> {

@@ -1,29 +1,75 @@
-import picomatch from "picomatch/posix.js";
-import type { Verdict } from "./gate.ts";
-import type { GateInput } from "./gate-input.ts";
+import { isBroken } from "../checks/check-runner.ts";
+import type { FileChange } from "../ports/git-engine.ts";
+import { editsToCheck, isCode } from "./check-edits.ts";
+import type { Evidence } from "./gate.ts";
+import type { Finding, GateInput } from "./gate-input.ts";
+import { improvement, steadyImprovement } from "./improvement.ts";
+import { isSeenToRun, MAX_SPOILT } from "./spoil.ts";
+/**
+ * Takes the fix away to see the change's tests fail. Both sides get the change's tests, scripts and runner settings, so
+ * that they differ in nothing but the fix.
+ */
+export async function controlBreak(input: GateInput, command: string): Promise<Finding> {
+  const { target, store, runner, tree, baseTree, changes } = input;
+  const edits = await editsToCheck(input, command);
+  const written = [...edits.tests, ...edits.scripts].filter(({ after }) => after);
+  if (written.length === 0) return { status: "not-run", summary: "The change adds no tests." };
+  if (edits.all.length === changes.length) return { status: "not-run", summary: "The change holds nothing but tests." };
 
-/** The change's own tests fail when they are laid over the base without the rest of it. */
-export async function controlBreak({ target, store, runner, tree, baseTree, changes }: GateInput): Promise<Verdict> {
-  const { verify } = target.checks;
-  if (!verify) return { status: "not-run", summary: "The line has no verify command to run new tests with." };
+  const isVerify = command === target.checks.verify;
+  const baseIsGreen = isVerify && (await runner.observe(baseTree, command)).outcome === "passed";
+  // On a green base, deletions stay out: taking a helper away can break its tests without showing any bug. On a red one
+  // they go in, or deleting the test that fails would look like a fix.
+  const laid = edits.all.filter(({ after }) => after || !baseIsGreen);
+  const control = await store.overlay(baseTree, laid);
 
-  const isTest = picomatch(target.policy.testPaths, { dot: true });
-  // Deletions stay out: taking a helper away can break the base's tests without showing any bug.
-  const tests = changes.filter(({ path, after }) => after && isTest(path));
-  if (tests.length === 0) return { status: "not-run", summary: "The change adds no tests." };
-  const testsOnly = await store.overlay(baseTree, tests);
-  if (testsOnly === tree) return { status: "not-run", summary: "The change holds nothing but tests." };
+  const after = await runner.observe(tree, command);
+  const onChange: Evidence = { ...after.run, on: "change" };
+  if (!isVerify && after.outcome !== "passed") {
+    return {
+      status: "inconclusive",
+      summary: `The new tests do not pass with the change (${after.run.ending}).`,
+      runs: [onChange],
+    };
+  }
+  const before = await runner.observe(control, command);
+  const runs: Evidence[] = [{ ...before.run, on: "base with the new tests" }, onChange];
+  const inconclusive = (summary: string): Finding => ({ status: "inconclusive", summary, runs });
+  if (isBroken(before))
+    return inconclusive(`The new tests could not be run without the change (${before.run.ending}).`);
+  const first = improvement(before, after);
+  if (!first && before.outcome === "passed")
+    return inconclusive("The new tests pass without the change too, or are not run.");
+  if (!first) return inconclusive("No test that fails without the change is seen to pass with it.");
 
-  const { outcome, run } = await runner.observe(testsOnly, verify, ["failed"]);
-  const runs: Verdict["runs"] = [{ ...run, on: "base with the new tests" }];
-  const inconclusive = (summary: string): Verdict => ({ status: "inconclusive", summary, runs });
-  if (outcome === "passed") return inconclusive("The new tests pass without the change too.");
-  if (outcome === "flaky") return inconclusive("The new tests are flaky without the change.");
-  if (outcome !== "failed") return inconclusive(`The new tests could not be run without the change (${run.ending}).`);
+  // The order is change, control, control, change, so that state outside the checkout cannot follow the sides.
+  const beforeAgain = await runner.observe(control, command, `after ${tree}`);
+  const afterAgain = await runner.observe(tree, command, "repeat");
+  const fixed = steadyImprovement(first, improvement(beforeAgain, afterAgain));
+  if (!fixed || afterAgain.outcome !== after.outcome)
+    return inconclusive("The new tests are flaky: a repeat ended otherwise.");
+  if (fixed.length === 0 && !(await failingFileIsRun(input, command, laid, written))) {
+    return inconclusive("The test file that fails without the change is not seen to run with it.");
+  }
+  const summary =
+    "Tests that the agent wrote or adapted fail without the change and pass with it. That shows that they notice the " +
+    "change, not that they are about the bug.";
+  return { status: "passed", level: "tested", summary, runs, tests: { fixed } };
+}
 
-  const base = await runner.observe(baseTree, verify);
-  runs.unshift({ ...base.run, on: "base" });
-  if (base.outcome !== "passed")
-    return inconclusive("The verify command fails on the base even without the new tests.");
-  return { status: "passed", summary: "The new tests fail without the change.", runs };
+/** With no test named, the control must also fail with only those of the files that are seen to run on the change. */
+async function failingFileIsRun(input: GateInput, command: string, laid: FileChange[], written: FileChange[]) {
+  const { store, runner, tree, baseTree } = input;
+  const code = written.filter(({ path }) => isCode(path));
+  const suspects = code.length > 0 ? code : written;
+  const seen: FileChange[] = [];
+  for (const change of suspects.slice(0, MAX_SPOILT)) {
+    if (await isSeenToRun(input, tree, command, change.path)) seen.push(change);
+  }
+  if (seen.length === 0) return false;
+  const control = await store.overlay(
+    baseTree,
+    laid.filter((change) => seen.includes(change) || !suspects.includes(change)),
+  );
+  return improvement(await runner.observe(control, command), await runner.observe(tree, command)) !== undefined;
 }

@@ -1,13 +1,15 @@
+import type { TreeReader } from "../change/tree-reader.ts";
 import type { CheckRunner } from "../checks/check-runner.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { GitStore } from "../ports/git-engine.ts";
 import type { Secrets } from "../secrets/secrets.ts";
-import type { GateContext } from "./gate.ts";
+import type { GateContext, GateResult, Verdict } from "./gate.ts";
 /** A target, with what its trees are judged against. */
 export interface GateSubject {
   task: Plan["task"];
   target: PlanTarget;
   store: GitStore;
+  trees: TreeReader;
   runner: CheckRunner;
   /** The tree of the line without the task's work: in a revision, that of the merge base. */
   baseTree: string;
@@ -21,4 +23,12 @@ export interface GateSubject {
 export interface GateInput extends GateContext, GateSubject {
   tree: string;
   secrets: Secrets;
+  /** The command that the agent gave for its new tests. */
+  test?: string;
+}
+
+/** The verdict of one of everyline's own gates. */
+export interface Finding extends Verdict, Pick<GateResult, "level" | "tests"> {
+  /** What to ask the agent, once. With a failure, it means that the change may not be at fault. */
+  question?: string;
 }

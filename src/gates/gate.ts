@@ -44,4 +44,22 @@ export interface Gate {
 
 export interface GateResult extends Omit<Verdict, "detail"> {
   gate: string;
+  /** Set by the gate that showed the change to be proven or tested. */
+  level?: EvidenceLevel;
+  tests?: TestNames;
+}
+
+/** `proven` where the agent neither wrote nor altered the check that went from failing to passing. `tested` where it did. */
+export type EvidenceLevel = "proven" | "tested";
+
+/** What a gate saw of single tests. Each list has at most 100 names. */
+export interface TestNames {
+  /** Went from failing to passing. */
+  fixed?: string[];
+  /** Passed on the base, and are now gone or skipped. With no results per test, these are files. */
+  lost?: string[];
+  /** Fail both on the base and with the change. */
+  failing?: string[];
+  /** The files of existing tests, scripts and runner settings that the change edits or deletes. */
+  edited?: string[];
 }

@@ -3,30 +3,33 @@ import { withDeadline } from "../deadline.ts";
 import { EverylineError, messageOf } from "../errors.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { head, oneLine, printable, tail } from "../text/plain.ts";
-import { controlBreak } from "./control-break.ts";
-import type { Gate, GateResult, Verdict } from "./gate.ts";
-import type { GateInput, GateSubject } from "./gate-input.ts";
+import type { Gate, GateResult, TestNames } from "./gate.ts";
+import type { Finding, GateInput, GateSubject } from "./gate-input.ts";
 import { requireProof } from "./proof.ts";
 import { reproduce } from "./reproduce.ts";
 import { security } from "./security.ts";
+import { tests } from "./tests.ts";
 import { verify } from "./verify.ts";
 
 /** What the gates found on one tree. They stop at the first failure. */
 export interface Judgement {
   results: GateResult[];
   failure?: GateFailure;
+  question?: string;
 }
 
 export interface GateFailure {
   code: string;
   summary: string;
   detail: string;
+  /** Set where the base fails in the same way, so that the change may not be at fault. */
+  notTheChanges?: boolean;
 }
 
 /** A gate as everyline runs it. It sees the results of the gates before it, and gives no verdict where it does not apply. */
 export interface GateStep {
   name: string;
-  check(input: GateInput, earlier: readonly GateResult[]): Promise<Verdict | undefined>;
+  check(input: GateInput, earlier: readonly GateResult[]): Promise<Finding | undefined>;
 }
 
 export const securityGate: GateStep = { name: "security", check: security };
@@ -36,7 +39,7 @@ export const reproduceGate: GateStep = { name: "reproduce", check: reproduce };
 export const commandGates: readonly GateStep[] = [
   { name: "verify", check: verify },
   reproduceGate,
-  { name: "tests", check: controlBreak },
+  { name: "tests", check: tests },
   { name: "proof", check: requireProof },
 ];
 
@@ -44,7 +47,7 @@ export const GATE_NAMES = [securityGate, ...commandGates].map(({ name }) => name
 
 export async function runGates(
   subject: GateSubject,
-  tree: string,
+  { tree, test }: Pick<GateInput, "tree" | "test">,
   gates: readonly GateStep[],
   { secrets, signal, onResult }: { secrets: Secrets; signal: AbortSignal; onResult(result: GateResult): void },
 ): Promise<Judgement> {
@@ -55,6 +58,7 @@ export async function runGates(
     secrets,
     signal,
     tree,
+    test,
     changes,
     added: startTree === baseTree ? changes : await store.compare(startTree, tree),
     read: async (id) => (await store.readBlobs([id]))[0] ?? new Uint8Array(),
@@ -73,16 +77,34 @@ export async function runGates(
 
 /** Adds a verdict, whose words may be an agent's or quote a file. */
 export async function withVerdict(
-  { results }: Judgement,
+  judgement: Judgement,
   gate: string,
-  { status, code = "gate-failed", runs, ...words }: Verdict,
+  { status, code = "gate-failed", runs, level, tests, question, ...words }: Finding,
   { mask }: Secrets,
 ): Promise<Judgement> {
   const summary = head(oneLine(await mask(words.summary)), 2000);
-  const result: GateResult = { gate, status, summary, ...(runs && { runs }) };
-  if (status !== "failed") return { results: [...results, result] };
+  const names = tests && (await namesToShow(tests, mask));
+  const result: GateResult = {
+    gate,
+    status,
+    summary,
+    ...(runs && { runs }),
+    ...(level && { level }),
+    ...(names && { tests: names }),
+  };
+  const asking = { ...judgement, ...(question && { question }) };
+  if (status !== "failed") return { ...asking, results: [...judgement.results, result] };
   const detail = tail(await mask(printable(words.detail ?? "")), 10_000);
-  return { results: [...results, { ...result, code }], failure: { code, summary, detail } };
+  const failure = { code, summary, detail, notTheChanges: question !== undefined };
+  return { ...asking, results: [...judgement.results, { ...result, code }], failure };
+}
+
+async function namesToShow(tests: TestNames, mask: Secrets["mask"]): Promise<TestNames | undefined> {
+  const lists = Object.entries(tests).filter(([, names]) => names.length > 0);
+  const clean = async (names: string[]) =>
+    (await mask(names.slice(0, 100).map(oneLine).join("\n"))).split("\n").map((name) => head(name, 300));
+  const shown = await Promise.all(lists.map(async ([list, names]) => [list, await clean(names)]));
+  return shown.length > 0 ? Object.fromEntries(shown) : undefined;
 }
 
 const statusSchema = z.enum(["passed", "failed", "inconclusive", "not-run"]);
@@ -97,7 +119,11 @@ export function hostGate(gate: Gate, timeout: number): GateStep {
         const verdict = await withDeadline(timeout, signal, (signal) =>
           gate.check({ task, target, changes, added, read, run, signal }),
         );
-        if (verdictSchema.safeParse(verdict).success) return verdict;
+        if (verdictSchema.safeParse(verdict).success) {
+          // Only these, so that a host application's gate cannot claim a level of evidence.
+          const { status, summary, code, detail, runs } = verdict;
+          return { status, summary, code, detail, runs };
+        }
         return { status: "failed", summary: `The ${gate.name} gate gave no status and summary.` };
       } catch (error) {
         signal.throwIfAborted();

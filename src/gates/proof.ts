@@ -1,24 +1,47 @@
-import type { GateResult, Verdict } from "./gate.ts";
+// Whether the gates' results make a line proven, tested or neither, and why.
+import type { EvidenceLevel, GateResult, Verdict } from "./gate.ts";
 import type { GateInput } from "./gate-input.ts";
 
-const isProof = ({ gate }: GateResult) => gate === "reproduce" || gate === "tests";
+const isEvidenceGate = ({ gate }: GateResult) => gate === "reproduce" || gate === "tests";
 
-export function isProven(results: readonly GateResult[]): boolean {
-  return results.some((result) => isProof(result) && result.status === "passed");
+export function levelOf(results: readonly GateResult[]): EvidenceLevel | undefined {
+  return results.find(({ level }) => level)?.level;
 }
 
-/** What proves the change, or why nothing does. It never quotes a command or its output. */
+/** As a report and a pull request's record state it. At most one is true. */
+export function claimsOf(results: readonly GateResult[]): { proven: boolean; tested: boolean } {
+  return { proven: levelOf(results) === "proven", tested: levelOf(results) === "tested" };
+}
+
+/** Whether `reproduce` went from failing to passing here. That also vouches for the lines on which it never failed. */
+export function caughtTheBug(results: readonly GateResult[] = []): boolean {
+  return results.some(({ gate, level }) => gate === "reproduce" && level === "proven");
+}
+
+/** What the evidence is, or why there is none. It never quotes a command's output. */
 export function proofOf(results: readonly GateResult[]): string {
-  const proven = isProven(results);
-  const relevant = results.filter((result) => isProof(result) && (!proven || result.status === "passed"));
-  return relevant.map(({ summary }) => summary).join(" ");
+  const level = levelOf(results);
+  return results
+    .flatMap((result) => (isEvidenceGate(result) && result.level === level ? result.summary : []))
+    .join(" ");
 }
 
-/** Fails an unproven change where the repository requires proof. */
+/** Fails a change that lacks the evidence which its repository requires. */
 export async function requireProof(
   { target }: GateInput,
   earlier: readonly GateResult[],
 ): Promise<Verdict | undefined> {
-  if (!target.policy.requireProof || isProven(earlier)) return undefined;
-  return { status: "failed", code: "not-proven", summary: `This repository requires proof. ${proofOf(earlier)}` };
+  const required = target.policy.requireProof;
+  const level = levelOf(earlier);
+  if (!required || level === "proven" || (level && required !== "independent")) return undefined;
+  const what = required === "independent" ? "proof by a check that the agent neither wrote nor altered" : "proof";
+  return { status: "failed", code: "not-proven", summary: `This repository requires ${what}. ${proofOf(earlier)}` };
+}
+
+/** Fails a change that loses a test. Nobody reads a crew's pull request before it merges, so a card needs this gate. */
+export async function keepTests(_: GateInput, earlier: readonly GateResult[]): Promise<Verdict | undefined> {
+  const lost = earlier.flatMap(({ tests }) => tests?.lost ?? []);
+  if (lost.length === 0) return undefined;
+  const summary = "The change removes or switches off tests, which only a card with a waiver may do.";
+  return { status: "failed", code: "tests-lost", summary, detail: lost.join("\n") };
 }

@@ -1,48 +1,66 @@
-import type { Confirm, Observation } from "../checks/check-runner.ts";
+import { isBroken, type Observation, observeTwice } from "../checks/check-runner.ts";
 import { transcript } from "../checks/run-command.ts";
-import type { Evidence, Verdict } from "./gate.ts";
-import type { GateInput } from "./gate-input.ts";
-
-/** Both a pass and a failure of `reproduce` are used as evidence, so both are repeated to rule out flakiness. */
-export const PASS_OR_FAIL: Confirm = ["passed", "failed"];
-
-/** The task's `reproduce` command fails on the base and passes on the tree. */
-export async function reproduce({ task, runner, tree, baseTree }: GateInput): Promise<Verdict> {
-  if (!task.reproduce) return { status: "not-run", summary: "The task has no reproduce command." };
-  const before = await runner.observe(baseTree, task.reproduce, PASS_OR_FAIL);
-  const after = await runner.observe(tree, task.reproduce, PASS_OR_FAIL);
+import { compareResults } from "../checks/test-results.ts";
+import { editsToCheck, withoutCheckEdits } from "./check-edits.ts";
+import type { Evidence } from "./gate.ts";
+import type { Finding, GateInput } from "./gate-input.ts";
+import { improvement } from "./improvement.ts";
+/** The task's `reproduce` command fails on the base and passes on the tree, and the change has not altered it. */
+export async function reproduce(input: GateInput): Promise<Finding> {
+  const { task, runner, tree, baseTree } = input;
+  const command = task.reproduce;
+  if (!command) return { status: "not-run", summary: "The task has no reproduce command." };
+  const before = await observeTwice(runner, baseTree, command);
+  const after = await observeTwice(runner, tree, command);
   const runs: Evidence[] = [{ ...before.run, on: "base" }];
   if (tree !== baseTree) runs.push({ ...after.run, on: "change" });
-  return { ...weigh(before, after, tree !== baseTree), runs };
+
+  const failure = whyItFails(before, after, tree !== baseTree);
+  if (failure) return { status: "failed", ...failure, detail: transcript(after.run), runs };
+  const doubt = whyItShowsNothing(before, after) ?? (await whyItIsNoProof(input, command));
+  if (doubt) return { status: "inconclusive", summary: `The reproduce command ${doubt}.`, runs };
+  const summary = "The reproduce command fails before the change and passes after it.";
+  return {
+    status: "passed",
+    level: "proven",
+    summary,
+    runs,
+    tests: { fixed: compareResults(before.tests, after.tests).fixed },
+  };
 }
 
-function weigh(before: Observation, after: Observation, changed: boolean): Verdict {
-  const fail = (code: string, summary: string): Verdict => ({
-    status: "failed",
-    code,
-    summary,
-    detail: transcript(after.run),
-  });
+function whyItFails(before: Observation, after: Observation, changed: boolean) {
   if (after.outcome === "failed") {
     const how = changed ? "still fails with the change" : "fails, and the line was left unchanged";
-    return fail("still-affected", `The reproduce command ${how} (${after.run.ending}).`);
+    return { code: "still-affected", summary: `The reproduce command ${how} (${after.run.ending}).` };
   }
   // A hang or a crash is not the bug. But where the check worked until the change, the change is what broke it.
-  if (isBroken(after) && (before.outcome === "passed" || before.outcome === "failed")) {
-    return fail(
-      "check-broken",
-      `The reproduce command ran on the base, but broke on the change (${after.run.ending}).`,
-    );
-  }
-  const inconclusive = (why: string): Verdict => ({ status: "inconclusive", summary: `The reproduce command ${why}.` });
-  const broken = [before, after].find(isBroken);
-  if (broken) return inconclusive(`is broken (${broken.run.ending})`);
-  if (before.outcome === "flaky" || after.outcome === "flaky")
-    return inconclusive("is flaky: a repeat ended otherwise");
-  if (before.outcome === "passed") return inconclusive("passes on the untouched base");
-  return { status: "passed", summary: "The reproduce command fails before the change and passes after it." };
+  if (!isBroken(after) || isBroken(before) || before.outcome === "flaky") return undefined;
+  const summary = `The reproduce command ran on the base, but broke on the change (${after.run.ending}).`;
+  return { code: "check-broken", summary };
 }
 
-function isBroken({ outcome }: Observation): boolean {
-  return outcome === "broken" || outcome === "unprepared";
+function whyItShowsNothing(before: Observation, after: Observation): string | undefined {
+  const broken = [before, after].find(isBroken);
+  if (broken) return `is broken (${broken.run.ending})`;
+  if (before.outcome === "flaky" || after.outcome === "flaky") return "is flaky: a repeat ended otherwise";
+  if (before.outcome === "passed") return "passes on the untouched base";
+  return improvement(before, after) ? undefined : "no longer runs the tests that failed";
+}
+
+async function whyItIsNoProof(input: GateInput, command: string): Promise<string | undefined> {
+  const { runner, tree, baseTree } = input;
+  const edits = await editsToCheck(input, command);
+  if (edits.scripts.length > 0 || edits.settings.some(({ path }) => path.endsWith("package.json"))) {
+    return "runs a script that the change edits";
+  }
+  // The agent has worked since the base last ran, and may have repaired something outside the checkout.
+  if ((await runner.observe(baseTree, command, `after ${tree}`)).outcome !== "failed") {
+    return "no longer fails on the untouched base, so something other than the change made it pass";
+  }
+  const { files } = await runner.scriptsOf(tree, command);
+  const isOutside = files.length > 0 && files.every((path) => path.startsWith("/"));
+  if (isOutside || edits.all.length === 0) return undefined;
+  const unaltered = await runner.observe(await withoutCheckEdits(input, edits), command);
+  return unaltered.outcome === "passed" ? undefined : "passes only with the change's edits to tests";
 }

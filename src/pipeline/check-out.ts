@@ -1,8 +1,7 @@
 import pMap from "p-map";
 import { type Baseline, baselineAfterSetup, cleanBaseline } from "../change/capture.ts";
-import type { Observation } from "../checks/check-runner.ts";
+import { type Observation, observeTwice } from "../checks/check-runner.ts";
 import { transcript } from "../checks/run-command.ts";
-import { PASS_OR_FAIL } from "../gates/reproduce.ts";
 import type { Plan } from "../plan/types.ts";
 import type { GitFolder, GitWorkspace } from "../ports/git-engine.ts";
 import { lineOf } from "../task/line.ts";
@@ -20,6 +19,8 @@ export interface CheckedOut {
   baseline: Baseline;
   /** What `reproduce` shows on the line without the task's work. */
   before?: Observation;
+  /** What `verify` shows there. */
+  verified?: Observation;
 }
 
 /** A folder that the agent may read but not change. It has no commit where its branch does not exist. */
@@ -74,20 +75,26 @@ async function writeFolder({ emit }: Pick<Context, "emit">, job: Job): Promise<C
 
 async function setUp({ emit }: CheckOutContext, item: CheckedOut): Promise<CheckedOut | Outcome> {
   const { task, target, runner, baseTree } = item.job;
-  // `reproduce` gets a checkout of its own, so that what it writes cannot end up in the change. It goes before the
-  // agent's `setup`: where setups share one environment, such as an editable install, the last one wins.
-  const before = task.reproduce ? await runner.observe(baseTree, task.reproduce, PASS_OR_FAIL) : undefined;
+  const { verify } = target.checks;
+  // These get checkouts of their own, so that what they write cannot end up in the change. They go before the agent's
+  // `setup`: where setups share one environment, such as an editable install, the last one wins.
+  const before = task.reproduce ? await observeTwice(runner, baseTree, task.reproduce) : undefined;
+  const verified = verify ? await runner.observe(baseTree, verify) : undefined;
 
   const { path } = item.folder;
-  const setup = target.checks.setup && (await item.job.run(target.checks.setup, item.folder));
+  const setup = target.checks.setup && (await item.job.run(target.checks.setup, item.folder)).run;
   if (setup && setup.outcome !== "passed") {
     const message = `The setup command failed before the agent started (${setup.ending}).\n${transcript(setup)}`;
     return { ...failed("setup-failed", message), keptAt: path };
   }
+  if (verified?.cannotStart) {
+    const message = `The verify command cannot start on the untouched base (${verified.run.ending}), so no change could pass.`;
+    return failed("verify-failed", `${message}\n${transcript(verified.run)}`);
+  }
   const outcome = before?.outcome;
   const known = outcome === "passed" || outcome === "failed";
   if (outcome) emit({ type: "reproduced", ...lineOf(target), ...(known && { affected: outcome === "failed" }) });
-  return { ...item, before };
+  return { ...item, before, verified };
 }
 
 async function takeBaseline(item: CheckedOut): Promise<CheckedOut> {

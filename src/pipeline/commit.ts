@@ -22,7 +22,7 @@ export async function commitChange(
   const { task, target, store, revises } = job;
   const asked = marksAsked(task, target);
   const feedback = asked.feedback.filter((mark) => !revises?.done.includes(mark));
-  const trailers = { ...asked, feedback, reviewedTree: tree };
+  const trailers = { ...asked, feedback, reviewedTree: tree, test: task.confidential ? undefined : change.test };
   const about = { task: redactedTask(task, secrets), target };
   const message = secrets.redact(commitMessage(style, about, account, trailers));
   return { ...change, trailers, commit: await store.writeCommit({ tree, parents, message, author: style.author }) };

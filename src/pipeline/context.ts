@@ -1,5 +1,5 @@
 import { DEFAULT_AUTHOR } from "../change/default-author.ts";
-import { type CommandRun, runCommand } from "../checks/run-command.ts";
+import { type CommandResult, runCommand } from "../checks/run-command.ts";
 import { EverylineError } from "../errors.ts";
 import { type GateStep, hostGate } from "../gates/judge.ts";
 import type { Plan } from "../plan/types.ts";
@@ -22,7 +22,7 @@ export interface Context {
   secrets: Secrets;
   signal: AbortSignal;
   emit(event: RunEvent): void;
-  runCommand(command: string, place: Omit<ShellRunOptions, "signal">): Promise<CommandRun>;
+  runCommand(command: string, place: Omit<ShellRunOptions, "signal">): Promise<CommandResult>;
   /** The commits of the plan's lines and references in one repository. */
   relatedCommits(repository: string, store: GitStore, fetched: ReadonlyMap<string, string>): Promise<string[]>;
   /** Throws where the shell cannot keep its promises. It does nothing where there are no commands. */
@@ -77,8 +77,8 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
       if (!shell) throw noShell();
       const shown = await secrets.mask(command);
       emit({ type: "command-started", ...lineOf(place.target), command: shown });
-      const run = await runCommand(command, { ...place, shell, timeout, signal, mask: secrets.mask });
-      return { ...run, command: shown };
+      const result = await runCommand(command, { ...place, shell, timeout, signal, mask: secrets.mask });
+      return { ...result, run: { ...result.run, command: shown } };
     },
     relatedCommits: async (...where) => (plan ? relatedCommits(remotes, plan, ...where) : []),
     checkShell: async () => (runsCommands ? shell?.check?.() : undefined),

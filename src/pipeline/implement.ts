@@ -1,21 +1,23 @@
+import { claimsOf } from "../gates/proof.ts";
 import type { Plan } from "../plan/types.ts";
 import type { GitWorkspace } from "../ports/git-engine.ts";
-import type { Cost } from "../records/report.ts";
+import type { Cost, TargetError } from "../records/report.ts";
 import { lineOf } from "../task/line.ts";
+import { background } from "./agent/background.ts";
 import { implementPrompt } from "./agent/prompts.ts";
 import { type AgentContext, type Conversation, repairLoop } from "./agent/repair-loop.ts";
 import { addCosts, createSession } from "./agent/session.ts";
-import { initialState, judgementOf, type TargetState } from "./agent/target-state.ts";
+import { initialState, isUnanswered, judgementOf, type TargetState } from "./agent/target-state.ts";
 import { type Batch, joinBatches } from "./batch.ts";
 import type { CheckedOut } from "./check-out.ts";
 import { type Change, isUntouched } from "./job.ts";
 import type { RunOptions } from "./options.ts";
-import { gateError, type Outcome } from "./outcome.ts";
+import { gateError, type Outcome, showsTheBug } from "./outcome.ts";
 export type Agents = Pick<RunOptions, "agent" | "reviewer">;
 
 export interface Brief extends Pick<Conversation, "readReply"> {
   plan: Plan;
-  workspace: Pick<GitWorkspace, "cwd" | "readOnly">;
+  workspace: Pick<GitWorkspace, "cwd" | "readOnly" | "store">;
   /** The folders that the plan names and that are not there. */
   absent: readonly string[];
   /** Hears of each amount that a session spends, as it happens. */
@@ -40,30 +42,54 @@ export async function implement(
   }));
   const place = { cwd: workspace.cwd, readOnly: workspace.readOnly, checkouts };
   const author = createSession(context, agents.agent, place, onCost);
-  const reviewer = agents.reviewer ? createSession(context, agents.reviewer, place, onCost) : author;
+  // An author approves its own work nearly every time, so the review never runs in its session.
+  const reviewer = createSession(context, agents.reviewer ?? agents.agent, place, onCost);
   const repositories = new Set([...plan.targets, ...plan.references].map(({ repository }) => repository));
-  const conversation = { author, reviewer, readReply, spansRepositories: repositories.size > 1 };
+  const conversation = {
+    author,
+    reviewer,
+    reviewerName: agents.reviewer ? "an independent reviewer" : "a fresh session of the agent that wrote the change",
+    spansRepositories: repositories.size > 1,
+    bugCaught: [...ended.values()].some((outcome) => showsTheBug(plan.task, outcome)),
+    readReply,
+  };
 
-  const prompt = implementPrompt(plan, active, ended, absent);
-  const close = async () => addCosts(await author.close(), reviewer === author ? undefined : await reviewer.close());
-  const { states, stopped } = await repairLoop(context, conversation, active.map(initialState), prompt).catch((error) =>
+  const prompt = implementPrompt(
+    plan,
+    { active, ended },
+    { absent, background: await background(workspace, plan, active) },
+  );
+  const initial = active.map((item) => initialState(item, context.repairRounds));
+  const close = async () => addCosts(await author.close(), await reviewer.close());
+  const { states, stopped } = await repairLoop(context, conversation, initial, prompt).catch((error) =>
     close().then(() => Promise.reject(error)),
   );
   return { ...joinBatches({ active: [], ended }, ...states.map(conclude)), cost: await close(), stopped };
 }
 
+const NO_ANSWER: TargetError = {
+  code: "agent-failed",
+  message: "The agent neither changed this line nor said that it needs no change, although it was asked twice.",
+  retryable: true,
+};
+
 function conclude(state: TargetState): Batch<Change> {
   const { job, latest, account, before, folder } = state;
   const end = (outcome: Outcome) => ({ active: [], ended: new Map([[job.target.directory, outcome]]) });
   const { results: gates = [], failure } = judgementOf(state) ?? {};
-  const error = state.error ?? (failure && gateError(failure));
-  if (error) return end({ status: "failed", error, gates, keptAt: folder.path });
+  const { leftOut: warnings = [], misplacedAt: keptAt = folder.path } = latest;
+  const error = state.error ?? (isUnanswered(state) ? NO_ANSWER : failure && gateError(failure));
+  if (error) return end({ status: "failed", error, gates, warnings, keptAt });
   if (!isUntouched(job, latest.tree)) {
-    return { active: [{ job, tree: latest.tree, account, gates, keptAt: folder.path }], ended: new Map() };
+    const { summary, test, risks } = account;
+    return {
+      active: [{ job, tree: latest.tree, account: summary, test, risks, gates, warnings, keptAt }],
+      ended: new Map(),
+    };
   }
   const unaffected = before?.outcome === "passed";
   // Where reproduce could not tell, the line may be affected after all.
-  const warnings = unaffected ? [] : gates.map(({ summary }) => summary);
-  const reason = account || "The agent gave no reason.";
-  return end({ status: "unchanged", reason, proven: false, unaffected, gates, warnings });
+  const doubts = unaffected ? [] : gates.flatMap(({ gate, summary }) => (gate === "reproduce" ? summary : []));
+  const reason = account.summary || "The agent gave no reason.";
+  return end({ status: "unchanged", reason, ...claimsOf([]), unaffected, gates, warnings: [...doubts, ...warnings] });
 }

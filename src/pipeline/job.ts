@@ -1,5 +1,6 @@
+import { createTreeReader } from "../change/tree-reader.ts";
 import { createCheckRunner } from "../checks/check-runner.ts";
-import type { CommandRun } from "../checks/run-command.ts";
+import type { CommandResult } from "../checks/run-command.ts";
 import type { GateResult } from "../gates/gate.ts";
 import type { GateSubject } from "../gates/gate-input.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
@@ -16,8 +17,8 @@ export interface JobStart {
   base?: string;
   /** The work branch's tip, where it exists. A push is refused if it has moved. */
   expected?: string;
-  /** Set where `start` already holds work of this task: the marks of what it carried out, and its pull request. */
-  revises?: { done: string[]; pullRequest?: PullRequest };
+  /** Set where `start` already holds work of this task: the marks of what it carried out, and what came with it. */
+  revises?: { done: string[]; pullRequest?: PullRequest; test?: string };
   /** Unpublished work on top of `start`, which the agent's folder begins with. */
   carried?: { commit: string; tree: string };
   /** The other branches that git shows in this target's checkouts. */
@@ -26,7 +27,7 @@ export interface JobStart {
 
 /** One target's part in one attempt: where it starts, and the means to read and check its trees. */
 export interface Job extends JobStart, GateSubject {
-  run(command: string, folder: GitFolder): Promise<CommandRun>;
+  run(command: string, folder: GitFolder): Promise<CommandResult>;
 }
 
 export async function createJob(
@@ -41,16 +42,18 @@ export async function createJob(
   const branches = new Map([...(from.branches ?? [])].filter(([name]) => name !== target.workBranch));
   const run: Job["run"] = (command, { path: cwd, home }) =>
     runCommand(command, { cwd, home, readOnly: workspace.readOnly, target });
+  const trees = createTreeReader(store);
   const runner = createCheckRunner({
     store,
+    trees,
     branches,
     directory: target.directory,
-    setup: target.checks.setup,
+    checks: target.checks,
     parent: start,
     run,
   });
   const related = () => relatedCommits(target.repository, store, branches);
-  return { ...from, relatedCommits: related, branches, store, startTree, baseTree, runner, run };
+  return { ...from, relatedCommits: related, branches, store, startTree, baseTree, trees, runner, run };
 }
 
 /** A revision is never untouched: its branch already differs from the line. */
@@ -64,7 +67,11 @@ export interface Change {
   tree: string;
   /** What the agent says it did. */
   account: string;
+  /** The command that it gave for its new tests, and what it wants a reviewer to check. */
+  test?: string;
+  risks?: string[];
   gates: GateResult[];
+  warnings?: string[];
   /** The agent's folder, which is kept if a later step fails. */
   keptAt?: string;
 }

@@ -6,16 +6,19 @@ import { isUntouched, type Job } from "./job.ts";
 export type JudgeContext = Pick<Context, "secrets" | "signal" | "emit" | "hostGates">;
 
 /** Takes a tree through every gate but the review. An untouched line need only show that it does not have the bug. */
-export function judgeTree(context: JudgeContext, job: Job, tree: string): Promise<Judgement> {
+export function judgeTree(context: JudgeContext, job: Job, tree: string, test?: string): Promise<Judgement> {
   const untouchedGates = job.task.reproduce ? [reproduceGate] : [];
   const gates = isUntouched(job, tree) ? untouchedGates : [securityGate, ...commandGates, ...context.hostGates];
-  return runGates(job, tree, gates, { ...context, onResult: announce(context, job) });
+  return runGates(job, { tree, test }, gates, { ...context, onResult: announce(context, job) });
 }
 
 /** Judges the job's start again. The security gate is left out, since that tree is on the remote already. */
 export function judgePushedTree(context: JudgeContext, job: Job): Promise<Judgement> {
   const gates = [...commandGates, ...context.hostGates];
-  return runGates(job, job.startTree, gates, { ...context, onResult: announce(context, job) });
+  return runGates(job, { tree: job.startTree, test: job.revises?.test }, gates, {
+    ...context,
+    onResult: announce(context, job),
+  });
 }
 
 export function announce({ emit }: Pick<Context, "emit">, { target }: Job) {

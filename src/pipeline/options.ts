@@ -17,7 +17,7 @@ export interface RunOptions extends ConnectionOptions {
   agent: AgentDriver;
   /** Without one, a plan that has commands is refused. */
   shell?: Shell;
-  /** Reviews in a session of its own. By default the agent reviews its own work. */
+  /** The default is a fresh session of `agent`. */
   reviewer?: AgentDriver;
   /** The host's own gates. They run after the commands and before the review. */
   gates?: readonly Gate[];

@@ -1,9 +1,13 @@
 import { EverylineError, messageOf } from "../errors.ts";
 import type { GateFailure } from "../gates/judge.ts";
+import { caughtTheBug } from "../gates/proof.ts";
+import type { Plan } from "../plan/types.ts";
 import type { PullRequest } from "../ports/git-host.ts";
+import { RULES, readBody } from "../records/body.ts";
 import type { TargetCode, TargetError, TargetOutcome, TargetReport } from "../records/report.ts";
 import { nameOf } from "../task/line.ts";
 import type { Line } from "../task/types.ts";
+import { markOf } from "../text/digest.ts";
 import { printable } from "../text/plain.ts";
 import type { Remotes } from "./remotes.ts";
 /** How a target ended: its entry in the report, and what later steps of the run need to know of it. */
@@ -53,4 +57,10 @@ const OWN_CODES: readonly string[] = ["cancelled", "shell-failed", "sandbox-unav
 export async function crashed(context: ErrorContext, code: TargetCode, thrown: unknown): Promise<Failed> {
   const { code: cause, message, retryable } = await safeError(context, thrown);
   return { status: "failed", error: { code: OWN_CODES.includes(cause) ? cause : code, message, retryable } };
+}
+
+/** Whether the task's `reproduce` went from failing to passing on this line, in this attempt or an earlier one. */
+export function showsTheBug(task: Plan["task"], outcome: Outcome): boolean {
+  const record = outcome.status === "unchanged" ? undefined : readBody(outcome.pullRequest?.body ?? "")?.record;
+  return caughtTheBug(outcome.gates) || (record?.rules === RULES && record.reproduced === markOf(task.reproduce ?? ""));
 }

@@ -1,4 +1,4 @@
-import { isProven } from "../gates/proof.ts";
+import { claimsOf } from "../gates/proof.ts";
 import type { Plan } from "../plan/types.ts";
 import type { PullRequest } from "../ports/git-host.ts";
 import { compose, type PullRequestText } from "../pull-request/compose.ts";
@@ -43,10 +43,11 @@ async function openPullRequest(context: PullRequestContext, plan: Plan, committe
     : await create(remotes, committed, text);
 
   const warnings = await Promise.all((existing ? [] : (pullRequest.warnings ?? [])).map(secrets.mask));
+  warnings.push(...(committed.warnings ?? []));
   if (!pushedEarlier && job.revises && tree === job.startTree) {
     warnings.push("The agent changed no files in this revision.");
   }
-  const opened = { commit, pullRequest: { ...pullRequest, headCommit: commit }, proven: isProven(gates), warnings };
+  const opened = { commit, pullRequest: { ...pullRequest, headCommit: commit }, ...claimsOf(gates), warnings };
   return { status: "opened", ...opened } satisfies Outcome;
 }
 
@@ -72,7 +73,7 @@ async function create(remotes: Remotes, { job: { target }, commit }: Committed, 
 export async function writeText(
   { remotes, secrets, style }: PullRequestContext,
   plan: Plan,
-  { job, tree, commit, account, gates, trailers }: Committed,
+  { job, tree, commit, account, risks, gates, trailers }: Committed,
   { others = new Map(), existing }: { others?: Outcomes; existing?: PullRequest } = {},
 ): Promise<PullRequestText> {
   const { task, target, store, baseTree, revises } = job;
@@ -82,6 +83,7 @@ export async function writeText(
     setup: await secrets.mask(target.checks.setup ?? ""),
     commit,
     account,
+    risks,
     results: gates,
     changes: await store.compare(baseTree, tree),
   };

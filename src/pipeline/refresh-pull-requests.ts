@@ -4,7 +4,7 @@ import type { Plan, PlanTarget } from "../plan/types.ts";
 import { roomIn } from "../pull-request/compose.ts";
 import { limitsOf } from "../pull-request/fit.ts";
 import { linesSection } from "../pull-request/lines-section.ts";
-import { type Body, readBody, writeBody } from "../records/body.ts";
+import { type Body, claimsIn, hasOutdatedClaim, readBody, writeBody } from "../records/body.ts";
 import { IO_CONCURRENCY } from "./batch.ts";
 import type { Outcome, Outcomes } from "./outcome.ts";
 import type { Remotes } from "./remotes.ts";
@@ -26,7 +26,11 @@ export async function refreshPullRequests(remotes: Remotes, plan: Plan, outcomes
       const found = (await remotes.findPullRequest(target)) ?? pullRequest;
       const old = found.state === "open" ? readBody(found.body) : undefined;
       if (!old) continue;
-      const frame = { ...(plan.task.confidential ? withheld(old) : old), notice: noticeFor(old, outcome), lines: "" };
+      const frame = {
+        ...withoutOutdatedClaim(plan.task.confidential ? withheld(old) : old),
+        notice: noticeFor(old, outcome),
+        lines: "",
+      };
       const limit = roomIn(limitsOf(remotes.host), frame);
       const text = writeBody({ ...frame, lines: linesSection(plan, target, rows, { old, limit }) });
       const { title, body } =
@@ -50,7 +54,9 @@ async function withOthersWork(remotes: Remotes, plan: Plan, outcomes: Outcomes):
     const pullRequest = missing ? await remotes.findPullRequest(target).catch(() => undefined) : undefined;
     const record = pullRequest?.state === "open" && readBody(pullRequest.body)?.record;
     if (!record) return [];
-    return [[target.directory, { status: "opened", pullRequest, commit: record.commit, proven: record.proven }]];
+    return [
+      [target.directory, { status: "opened", pullRequest, commit: record.commit, ...claimsIn(record, record.commit) }],
+    ];
   };
   return new Map([...outcomes, ...(await pMap(plan.targets, lookUp, { concurrency: IO_CONCURRENCY })).flat()]);
 }
@@ -62,6 +68,19 @@ function withheld(body: Body): Body {
     ...body,
     record: { ...body.record, confidential: true },
     report: "Withheld: this task is now confidential.",
+  };
+}
+
+/** Takes back a claim from the first rules of evidence, where this run could not write the evidence anew. */
+function withoutOutdatedClaim(body: Body): Body {
+  if (!hasOutdatedClaim(body.record)) return body;
+  const { reproduced: _, ...record } = body.record;
+  const withdrawn =
+    "**Unproven on $1.** The evidence below was gathered under earlier rules, and has not been confirmed.";
+  return {
+    ...body,
+    record: { ...record, proven: false },
+    report: body.report.replace(/^\*\*Proven on (.*?)\.\*\*.*/m, withdrawn),
   };
 }
 

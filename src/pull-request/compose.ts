@@ -1,7 +1,7 @@
-import { isProven } from "../gates/proof.ts";
+import { caughtTheBug, claimsOf } from "../gates/proof.ts";
 import type { Plan } from "../plan/types.ts";
 import type { PullRequest } from "../ports/git-host.ts";
-import { type Body, type BodyRecord, readBody, writeBody } from "../records/body.ts";
+import { type Body, type BodyRecord, RULES, readBody, writeBody } from "../records/body.ts";
 import type { TargetOutcome } from "../records/report.ts";
 import type { Style } from "../records/style.ts";
 import type { Mask } from "../secrets/credentials.ts";
@@ -38,13 +38,14 @@ export function compose(
 
   const plainTitle = inertTitle(`[${target.branch}] ${task.title}`);
   const title = head(redact(oneLine(shape.title?.(plainTitle, { task, target }) ?? plainTitle)), limits.title);
-  const reproduced = results.some(({ gate, status }) => gate === "reproduce" && status === "passed");
+  const reproduced = caughtTheBug(results);
   const frame: Body = {
     before: old ? old.before : (existing?.body.trimEnd() ?? ""),
     record: {
       v: 1,
       commit,
-      proven: isProven(results),
+      ...claimsOf(results),
+      rules: RULES,
       ...(reproduced && { reproduced: markOf(task.reproduce ?? "") }),
       ...(task.confidential && { confidential: true }),
       ...progress,

@@ -1,7 +1,7 @@
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { PullRequest } from "../ports/git-host.ts";
 import type { Body } from "../records/body.ts";
-import type { TargetOutcome } from "../records/report.ts";
+import { claimWord, type TargetOutcome } from "../records/report.ts";
 import { code, prose, table, tableRow } from "../text/inert.ts";
 import { head } from "../text/plain.ts";
 import { fit } from "./fit.ts";
@@ -60,7 +60,7 @@ function cells(outcome: TargetOutcome | undefined, reasonLength: number): [strin
     case undefined:
       return ["in progress", ""];
     case "opened":
-      return [link(outcome.pullRequest), outcome.proven ? "proven" : "unproven"];
+      return [link(outcome.pullRequest), claimWord(outcome)];
     case "merged":
       return [link(outcome.pullRequest), ""];
     case "unchanged": {

@@ -1,11 +1,11 @@
 import { kindOf } from "../change/describe-change.ts";
 import type { GateResult } from "../gates/gate.ts";
-import { isProven, proofOf } from "../gates/proof.ts";
+import { levelOf, proofOf } from "../gates/proof.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { FileChange } from "../ports/git-engine.ts";
 import { code, codeBlock, prose } from "../text/inert.ts";
 import { head, printable, tail, wrap } from "../text/plain.ts";
-import { evidenceSection } from "./evidence-section.ts";
+import { evidenceSection, nameList } from "./evidence-section.ts";
 
 /** What a pull request says of its own change. */
 export interface Story {
@@ -15,6 +15,7 @@ export interface Story {
   setup: string;
   commit: string;
   account: string;
+  risks?: readonly string[];
   changes: readonly FileChange[];
   results: readonly GateResult[];
 }
@@ -24,12 +25,16 @@ export function reportSection(story: Story, room: number): string {
   const { task, target, results } = story;
   const spec = task.confidential ? "Withheld: this task is confidential." : specification(task.spec, room);
   return [
-    `**${isProven(results) ? "Proven" : "Unproven"} on ${code(target.branch)}.** ${proofOf(results)}`,
+    `**${CLAIMS[levelOf(results) ?? "none"]} on ${code(target.branch)}.** ${prose(proofOf(results))}`,
+    ...cautions(story, room),
     target.createFrom && `This task started ${code(target.branch)} from ${code(target.createFrom)}.`,
     "### What changed on this line",
     !task.confidential &&
       story.account &&
       `In the agent's words:\n\n> ${prose(head(story.account, Math.min(room, 4000)))}`,
+    !task.confidential &&
+      story.risks?.length &&
+      `Risks that the agent sees:\n\n${story.risks.map((risk) => `- ${prose(head(risk, Math.max(80, room / 10)))}`).join("\n")}`,
     files(story.changes, Math.min(20, Math.floor(room / 100))),
     evidenceSection(story, room),
     "### Specification",
@@ -37,6 +42,23 @@ export function reportSection(story: Story, room: number): string {
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+const CLAIMS = { proven: "Proven", tested: "Tested", none: "Unproven" };
+
+/** What a reviewer must not miss about the tests that the line already had. */
+function cautions({ task, results }: Story, room: number): string[] {
+  const { lost, edited, failing } = results.find(({ gate }) => gate === "verify")?.tests ?? {};
+  const most = Math.min(10, Math.floor(room / 300));
+  const caution = (what: string, names?: string[], shown = most) =>
+    names ? [`⚠️ **${what}:** ${nameList(names, shown)}.`] : [];
+  // The names of tests come from a command's output, which a confidential task keeps back.
+  const tests = task.confidential ? 0 : most;
+  return [
+    ...caution("Tests that are now gone or skipped", lost, tests),
+    ...caution("Existing tests and check scripts that this change edits", edited),
+    ...caution("Tests that fail both with and without this change", failing, tests),
+  ];
 }
 
 function specification(spec: string, room: number): string {

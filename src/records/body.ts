@@ -6,6 +6,9 @@ const recordSchema = z.object({
   /** The commit that the evidence is for. */
   commit: z.string().regex(/^[0-9a-f]{40,64}$/),
   proven: z.boolean(),
+  tested: z.boolean().optional(),
+  /** The version of the rules of evidence that the claims were made under. The first had no number. */
+  rules: z.number().optional(),
   confidential: z.literal(true).optional(),
   /** The mark of the reproduce command, where it went from failing to passing. */
   reproduced: z.string().optional(),
@@ -20,6 +23,19 @@ const recordSchema = z.object({
 });
 
 export type BodyRecord = z.output<typeof recordSchema>;
+
+export const RULES = 2;
+
+/** Whether the record claims proof under the first rules, which took an agent's own tests for proof. */
+export function hasOutdatedClaim({ proven, rules }: BodyRecord): boolean {
+  return proven && rules === undefined;
+}
+
+/** The claims in a record that hold today for the commit `tip`. */
+export function claimsIn(record: BodyRecord | undefined, tip: string): { proven: boolean; tested: boolean } {
+  const holds = record?.commit === tip && !hasOutdatedClaim(record);
+  return { proven: holds && record.proven, tested: holds && Boolean(record.tested) };
+}
 
 /** A body in its parts. `before` and `after` are whatever people added around everyline's. */
 export interface Body {

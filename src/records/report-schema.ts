@@ -22,12 +22,17 @@ const evidence = z.object({
   output: z.string(),
 });
 
+const names = z.array(z.string()).optional();
+const claims = { proven: z.boolean(), tested: z.boolean().optional() };
+
 const gate = z.object({
   gate: z.string(),
   status: z.enum(["passed", "failed", "inconclusive", "not-run"]),
   summary: z.string(),
   code: z.string().optional(),
   runs: z.array(evidence).optional(),
+  level: z.enum(["proven", "tested"]).optional(),
+  tests: z.object({ fixed: names, lost: names, failing: names, edited: names }).optional(),
 });
 
 const target = z.object({
@@ -44,9 +49,9 @@ export const reportSchema: z.ZodType<Report> = z.object({
   task: z.object({ id: z.string(), title: z.string() }),
   targets: z.array(
     z.discriminatedUnion("status", [
-      target.extend({ status: z.literal("opened"), commit: z.string(), pullRequest, proven: z.boolean() }),
+      target.extend({ status: z.literal("opened"), commit: z.string(), pullRequest, ...claims }),
       target.extend({ status: z.literal("merged"), pullRequest }),
-      target.extend({ status: z.literal("unchanged"), reason: z.string(), proven: z.boolean() }),
+      target.extend({ status: z.literal("unchanged"), reason: z.string(), ...claims }),
       target.extend({
         status: z.literal("failed"),
         error: z.object({ code: z.string(), message: z.string(), retryable: z.boolean() }),

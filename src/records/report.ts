@@ -9,6 +9,7 @@ export type TargetCode =
   | "change-missing"
   | "check-broken"
   | "not-proven"
+  | "tests-lost"
   | "review-rejected"
   | "secret-found"
   | "protected-path"
@@ -40,10 +41,21 @@ export interface TargetError {
   retryable: boolean;
 }
 
+/** What was shown of a line. docs/gates.md defines both words. At most one is true. */
+export interface Claims {
+  proven: boolean;
+  /** Missing only in a report of version 0.1.0. */
+  tested?: boolean;
+}
+
+export function claimWord({ proven, tested }: Claims): "proven" | "tested" | "unproven" {
+  return proven ? "proven" : tested ? "tested" : "unproven";
+}
+
 export type TargetOutcome =
-  | { status: "opened"; commit: string; pullRequest: PullRequest; proven: boolean }
+  | ({ status: "opened"; commit: string; pullRequest: PullRequest } & Claims)
   | { status: "merged"; pullRequest: PullRequest }
-  | { status: "unchanged"; reason: string; proven: boolean }
+  | ({ status: "unchanged"; reason: string } & Claims)
   | {
       status: "failed";
       error: TargetError;

@@ -1,6 +1,7 @@
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { Commit } from "../ports/git-engine.ts";
 import { digest, markOf } from "../text/digest.ts";
+import { percentDecoded, printable } from "../text/plain.ts";
 
 /** What one of a task's commits says of itself. Specifications and feedback stand as their marks (see `markOf`). */
 export interface Trailers {
@@ -10,6 +11,8 @@ export interface Trailers {
   supersedes?: string[];
   /** The tree that passed the gates. A rebase keeps the trailers but changes the tree, and this shows when it did. */
   reviewedTree: string;
+  /** The command that the agent gave for its tests, so that a later attempt can gather the same evidence. */
+  test?: string;
 }
 
 /** The marks of all that a plan asks of a target. */
@@ -30,7 +33,7 @@ export function keyOf({ spec, feedback, reviewedTree }: Trailers): string {
 export function writeTrailers(
   taskId: string,
   line: string,
-  { spec, feedback, supersedes = [], reviewedTree }: Trailers,
+  { spec, feedback, supersedes = [], reviewedTree, test }: Trailers,
 ): string[] {
   return [
     `Everyline-Task: ${taskId}`,
@@ -38,6 +41,8 @@ export function writeTrailers(
     `Everyline-Spec: ${spec}`,
     ...supersedes.map((mark) => `Everyline-Supersedes: ${mark}`),
     ...feedback.map((mark) => `Everyline-Feedback: ${mark}`),
+    // Encoded, so that it is one word with no meaning to a git host.
+    ...(test ? [`Everyline-Test: ${encodeURIComponent(printable(test)).replaceAll("!", "%21")}`] : []),
     `Everyline-Reviewed-Tree: ${reviewedTree}`,
   ];
 }
@@ -55,6 +60,7 @@ export function readTrailers(taskId: string, line: string, { message }: Commit):
       feedback: values("Feedback"),
       supersedes: values("Supersedes"),
       reviewedTree: values("Reviewed-Tree")[0] ?? "",
+      test: values("Test").map(percentDecoded)[0],
     };
   });
 }

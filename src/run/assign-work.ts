@@ -32,8 +32,8 @@ export async function assignWork(
     const branches = fetched.get(repository);
     const jobFrom = (start: Omit<JobStart, "task" | "target">) =>
       createJob(context, workspace, { task, target, branches, ...start });
-    const resume = ({ tip, mergeBase, done, pullRequest }: PushedWork) =>
-      jobFrom({ start: tip, base: mergeBase, expected: tip, revises: { done, pullRequest } });
+    const resume = ({ tip, mergeBase, done, pullRequest, test }: PushedWork) =>
+      jobFrom({ start: tip, base: mergeBase, expected: tip, revises: { done, pullRequest, test } });
 
     if (next.action === "implement") jobs.push(await jobFrom({ start: next.base, expected: next.marker }));
     else if (next.action === "revise") jobs.push(await resume(next));

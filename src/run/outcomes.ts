@@ -1,10 +1,8 @@
 // What a run works out from the outcomes of all its targets.
 
 import type { EverylineError } from "../errors.ts";
-import type { Outcome, Outcomes } from "../pipeline/outcome.ts";
+import { type Outcome, type Outcomes, showsTheBug } from "../pipeline/outcome.ts";
 import type { Plan } from "../plan/types.ts";
-import { readBody } from "../records/body.ts";
-import { markOf } from "../text/digest.ts";
 import { createdFrom, type Decided } from "./remote/read-state.ts";
 
 function mapOutcomes(outcomes: Outcomes, update: (outcome: Outcome, directory: string) => Outcome): Outcomes {
@@ -40,16 +38,18 @@ export function keptFolders(outcomes: Outcomes): string[] {
  * to passing, since a command that passes everywhere shows nothing.
  */
 export function proveUntouched(task: Plan["task"], outcomes: Outcomes): Outcomes {
-  const caughtTheBug = (outcome: Outcome) =>
-    outcome.gates?.some(({ gate, status }) => gate === "reproduce" && status === "passed") ||
-    (outcome.status !== "unchanged" &&
-      readBody(outcome.pullRequest?.body ?? "")?.record.reproduced === markOf(task.reproduce ?? ""));
-  if (![...outcomes.values()].some(caughtTheBug)) return outcomes;
+  if (![...outcomes.values()].some((outcome) => showsTheBug(task, outcome))) return outcomes;
 
   const summary = "The reproduce command passes here, and went from failing to passing on another line.";
   return mapOutcomes(outcomes, (outcome) =>
     outcome.status === "unchanged" && outcome.unaffected
-      ? { ...outcome, proven: true, gates: outcome.gates?.map((result) => ({ ...result, status: "passed", summary })) }
+      ? {
+          ...outcome,
+          proven: true,
+          gates: outcome.gates?.map((result) =>
+            result.gate === "reproduce" ? { ...result, status: "passed", summary } : result,
+          ),
+        }
       : outcome,
   );
 }

@@ -1,4 +1,5 @@
 import type { GateResult } from "../gates/gate.ts";
+import { claimsOf } from "../gates/proof.ts";
 import type { Committed } from "../pipeline/commit.ts";
 import { type JudgeContext, judgePushedTree } from "../pipeline/judge.ts";
 import { gateError, type Outcome } from "../pipeline/outcome.ts";
@@ -14,7 +15,7 @@ export async function recheck(
   const { results, failure } = await judgePushedTree(context, job);
   if (failure && revises?.pullRequest) {
     const warnings = [`The pull request's text is out of date, since its tip fails a gate. ${failure.summary}`];
-    return { ...stillOpen(task, revises.pullRequest, commit), proven: false, gates: results, warnings };
+    return { ...stillOpen(task, revises.pullRequest, commit), ...claimsOf([]), gates: results, warnings };
   }
   if (failure) {
     const summary = `${failure.summary} That is the pushed ${target.workBranch}: give feedback on it, or delete it.`;
@@ -27,5 +28,5 @@ export async function recheck(
       : { gate, status: "not-run", summary: "An earlier attempt passed another tree. The branch has changed since." };
   const gates = [earlier("security"), ...results, earlier("review")];
   const account = await context.secrets.mask(accountIn(message));
-  return { job, tree, commit, trailers, account, gates, pushedEarlier: true };
+  return { job, tree, commit, trailers, account, test: trailers.test, gates, pushedEarlier: true };
 }

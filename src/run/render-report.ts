@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { lastLine } from "../checks/run-command.ts";
 import { checkOptions } from "../pipeline/read-options.ts";
-import type { Report, TargetReport } from "../records/report.ts";
+import { claimWord, type Report, type TargetReport } from "../records/report.ts";
 import { columns, head, oneLine, printable } from "../text/plain.ts";
 
 /** The report as plain text for a terminal or a chat. `evidence` adds each target's gates and commands. */
@@ -29,7 +29,7 @@ export function renderReport(report: Report, options: { evidence?: boolean } = {
 }
 
 function proof(target: TargetReport): string {
-  return "proven" in target ? (target.proven ? "proven" : "unproven") : "-";
+  return "proven" in target ? claimWord(target) : "-";
 }
 
 function detail(target: TargetReport): string {

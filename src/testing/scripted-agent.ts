@@ -19,7 +19,10 @@ export interface ScriptContext {
 export type Script = (context: ScriptContext) => unknown;
 
 export interface ScriptedAgentOptions {
-  /** Edits the files under each checkout's `path`. An answer is a summary, or the reason for leaving a line alone. */
+  /**
+   * Edits the files under each checkout's `path`. An answer is a summary, the reason for leaving a line alone, or
+   * `{ summary, changed, test, risks }`.
+   */
   implement: Script;
   /** Like `implement`. The default repairs nothing. */
   repair?: Script;
@@ -65,7 +68,8 @@ function reply(kind: TurnRequest["kind"], checkouts: Checkout[], result: unknown
 }
 
 function summary(answer: unknown, branch: string) {
-  return { summary: typeof answer === "string" ? answer : `The script made the changes that ${branch} needs, if any.` };
+  const given = typeof answer === "string" ? { summary: answer } : isRecord(answer) ? answer : {};
+  return { summary: `The script made the changes that ${branch} needs, if any.`, ...given };
 }
 
 function verdict(answer: unknown) {

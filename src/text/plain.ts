@@ -57,3 +57,8 @@ export function percentDecoded(text: string): string {
     return text;
   }
 }
+
+/** As in "1 test" and "2 tests". */
+export function count(n: number, noun: string): string {
+  return `${n} ${noun}${n === 1 ? "" : "s"}`;
+}

@@ -106,7 +106,7 @@ export function recordingShell() {
     calls,
     count: (call: string) => calls.filter((other) => other === call).length,
     run(command, options) {
-      calls.push(`${options.target.branch}: ${command}`);
+      calls.push(`${options.target.branch}: ${command.replace(/^set -e; /, "")}`);
       return shell.run(command, options);
     },
   };

@@ -63,6 +63,9 @@ export interface HandedWork extends Work {
   proof: Proof;
   /** The agent's account of the change. */
   summary?: string;
+  /** The command that it gave for its new tests, and what it wants a reviewer to check. */
+  test?: string;
+  risks?: string[];
   /** The verdicts that no observer repeats, such as a review. */
   gates?: GateResult[];
 }

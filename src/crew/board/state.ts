@@ -57,6 +57,8 @@ export interface CardWorkspace {
 export interface CardWork extends Work {
   proof?: Proof;
   summary?: string;
+  test?: string;
+  risks?: string[];
   gates?: GateResult[];
   /** Its pull request. */
   url?: string;

@@ -1,6 +1,5 @@
 import type { Batch } from "../../pipeline/batch.ts";
 import { checkAdapters } from "../../pipeline/check-adapters.ts";
-import type { CheckedOut } from "../../pipeline/check-out.ts";
 import { implement } from "../../pipeline/implement.ts";
 import type { Change } from "../../pipeline/job.ts";
 import { safeError } from "../../pipeline/outcome.ts";
@@ -10,7 +9,6 @@ import { type Assignment, asReason } from "../work/assignment.ts";
 import { checkOutAttempt } from "../work/check-out.ts";
 import { abandonedFolders } from "../work/earlier-attempts.ts";
 import { handIn, type Unchanged } from "../work/hand-in.ts";
-import { withVerifyAsReproduce } from "../work/judge-work.ts";
 import { crewInstructions, recordNotes } from "./agent-notes.ts";
 import { costRecorder } from "./record-costs.ts";
 import { retryTemporary, type Shift } from "./shift.ts";
@@ -35,8 +33,6 @@ export async function attemptCard(shift: Shift, assignment: Assignment): Promise
   );
   const place = await retryTemporary(shift, context.signal, () => checkOutAttempt(assignment));
   if (place.status !== "checked-out") return place.status === "failed" ? { ...place, temporary: true } : undefined;
-  const active: CheckedOut[] = [];
-  for (const item of place.checkedOut) active.push({ ...item, job: await withVerifyAsReproduce(item.job) });
 
   // The cost limit ends the session, but not the hand-in of what it had finished.
   const signal = AbortSignal.any([context.signal, shift.budget.signal]);
@@ -45,7 +41,7 @@ export async function attemptCard(shift: Shift, assignment: Assignment): Promise
   const changes = await implement(
     { ...context, signal },
     shift.options,
-    { active, ended: new Map() },
+    { active: place.checkedOut, ended: new Map() },
     {
       plan: { ...plan, instructions: crewInstructions(plan, card, place.folders) },
       workspace: { ...place.workspace, readOnly: [...place.workspace.readOnly, ...abandonedFolders(card)] },

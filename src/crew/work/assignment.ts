@@ -1,4 +1,5 @@
 import { EverylineError } from "../../errors.ts";
+import { keepTests } from "../../gates/proof.ts";
 import { type Context, createContext, type PipelineOptions } from "../../pipeline/context.ts";
 import { safeError } from "../../pipeline/outcome.ts";
 import { workspaceName } from "../../pipeline/workspace.ts";
@@ -47,7 +48,9 @@ export function onCard<T>(seat: Seat, id: string, work: (assignment: Assignment)
       requireProof: settings.requireProof || card.waiver === undefined,
     }));
     const plan = planRun(card.task, repositories, { instructions });
-    const context = createContext({ ...seat, signal }, plan);
+    const base = createContext({ ...seat, signal }, plan);
+    const crewGates = card.waiver === undefined ? [{ name: "kept-tests", check: keepTests }] : [];
+    const context = { ...base, hostGates: [...crewGates, ...base.hostGates] };
     const record = (action: Action) => board.record(name, action);
     try {
       return await work({ seat, card, plan, context, record, check: (action) => board.check(name, action) });

@@ -74,10 +74,15 @@ async function commitOnLine(
   if (both.length > 0) return `${branch} has changed the same files since: ${both.join(", ")}.`;
 
   // If the line has not moved, the tree is the one that was verified.
-  const found = verified.base === line && verified.proof ? undefined : await judgeWork(context, job, laid.tree);
+  const found =
+    verified.base === line && verified.proof ? undefined : await judgeWork(context, job, laid.tree, verified.test);
   context.signal.throwIfAborted();
   const gates = found ? withReview(found.gates, earlier) : earlier;
-  const committed = await commitChange(context, { job, tree: laid.tree, account, gates }, parentsOf(job));
+  const committed = await commitChange(
+    context,
+    { job, tree: laid.tree, account, test: verified.test, gates },
+    parentsOf(job),
+  );
   const work = { ...workOf(committed), proof: (!found && verified.proof) || proofIn(gates), gates };
   const problem = found?.failure ?? proofProblem(card, work);
   return problem ? `It passed alone, but fails on ${branch} as it is now. ${problem}` : { committed, work };

@@ -69,6 +69,8 @@ export async function handIn(
     ...workOf(committed),
     proof: proofIn(committed.gates),
     summary: committed.account.slice(0, 4000),
+    test: committed.test,
+    risks: committed.risks,
     gates: committed.gates.filter(({ gate }) => gate === "review"),
   }));
   const reasons = unchanged.map((line) => ({ ...line, reason: asReason(line.reason) }));

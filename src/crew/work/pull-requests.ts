@@ -22,12 +22,12 @@ export async function openCardPullRequests(
     ended.set(targetOf(plan, line).directory, { status: "unchanged", reason, proven: false });
   }
   const active: Committed[] = [];
-  for (const { commit, base, tree, summary: account = "", gates = [], ...line } of works) {
+  for (const { commit, base, tree, summary: account = "", gates = [], test, risks, ...line } of works) {
     const target = targetOf(plan, line);
     const revises = { done: [], pullRequest: await context.remotes.findPullRequest(target) };
     const job = await createJob(context, workspace, { task, target, start: commit, base, revises });
     const trailers = { ...marksAsked(task, target), reviewedTree: tree };
-    active.push({ job, tree, commit, trailers, account, gates, pushedEarlier: true });
+    active.push({ job, tree, commit, trailers, account, test, risks, gates, pushedEarlier: true });
   }
   const opened = await openPullRequests(context, plan, { active, ended });
   const outcomes = plan.targets.length > 1 ? await refreshPullRequests(context.remotes, plan, opened) : opened;

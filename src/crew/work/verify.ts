@@ -46,7 +46,7 @@ async function judgeRemoteWork(assignment: Assignment, workspace: GitWorkspace):
     const moved = work.commit !== handed.commit;
     if (moved) await assignment.record({ type: "moved", card: card.id, work });
 
-    const { gates, failure } = await judgeWork(context, await jobOn(target, work.base), work.tree);
+    const { gates, failure } = await judgeWork(context, await jobOn(target, work.base), work.tree, handed.test);
     const seen = { ...work, proof: proofIn(gates), gates: withReview(gates, moved ? [] : handed.gates) };
     const problem = failure ?? proofProblem(card, seen);
     if (problem) return reject(problem);

@@ -1,78 +1,112 @@
-import * as z from "zod";
+import type { Observation } from "../../checks/check-runner.ts";
 import { transcript } from "../../checks/run-command.ts";
+import { testsThat } from "../../checks/test-results.ts";
 import type { Plan } from "../../plan/types.ts";
 import { markOf } from "../../text/digest.ts";
 import { fenced, head, oneLine, tail } from "../../text/plain.ts";
-import { directoryName, readEntries } from "../../text/reply.ts";
+import type { Batch } from "../batch.ts";
 import type { CheckedOut } from "../check-out.ts";
-import type { Outcomes } from "../outcome.ts";
-import { judgementOf, type States } from "./target-state.ts";
+import { inPhase, judgementOf, phaseOf, questionsFor, type States } from "./target-state.ts";
 
-/** The plan's instructions, and what this attempt found in each folder. */
+const EVIDENCE =
+  "You need not prove your work: the checks are run again on a clean checkout of it. A line is **proven** where a check " +
+  "that you neither wrote nor altered fails without your change and passes with it, so leave the checks' scripts and the " +
+  "existing tests as they are unless the task needs otherwise. It is **tested** where a test of yours does that. Your " +
+  'test counts only if it is run: put it where the verify command runs it, or give a command that runs it as "test" in ' +
+  "your reply. Deleting, skipping or leaving out a test is never evidence, and is pointed out to the reviewers.";
+
+/** The plan's instructions, and what this attempt found in each folder. `background` is about the task as a whole. */
 export function implementPrompt(
   plan: Plan,
-  folders: readonly CheckedOut[],
-  outcomes: Outcomes,
-  absent: readonly string[],
+  { active, ended }: Batch<CheckedOut>,
+  { absent, background }: { absent: readonly string[]; background: readonly string[] },
 ): string {
-  const byDirectory = new Map(folders.map((item) => [item.job.target.directory, item]));
+  const byDirectory = new Map(active.map((item) => [item.job.target.directory, item]));
   const notes = plan.targets.flatMap(({ directory }) => {
     if (absent.includes(directory)) return [];
     const item = byDirectory.get(directory);
     if (item) return `- ${directory}: ${situation(item)}`;
-    const finished = outcomes.get(directory)?.status !== "failed";
+    const finished = ended.get(directory)?.status !== "failed";
     return `- ${directory}: ${finished ? "already finished" : "not part of this attempt"}. Read it, but do not change it.`;
   });
-  const failing = folders.find(({ before }) => before?.outcome === "failed");
+  const affected = active.find(({ before }) => before?.outcome === "failed");
   return [
     plan.instructions.trimEnd(),
     "## Where things stand",
     [...notes, ...absent.map((directory) => `- ${directory}: not there, since its branch does not exist.`)].join("\n"),
-    ...(failing?.before
-      ? [`In ${failing.job.target.directory}, it fails like this:`, fenced(tail(transcript(failing.before.run), 3000))]
+    ...(affected?.before
+      ? [`In ${affected.job.target.directory}, reproduce fails like this:`, output(affected.before)]
+      : []),
+    ...active.flatMap(failingBase),
+    ...background,
+    ...(active.some(({ job }) => job.task.reproduce || job.target.checks.verify)
+      ? ["## What counts as evidence", EVIDENCE]
       : []),
     "## Your reply",
     replyFormat([...byDirectory.keys()]),
   ].join("\n\n");
 }
 
-function situation({ job, before, baseline }: CheckedOut): string {
+function output({ run }: Observation): string {
+  return fenced(tail(transcript(run), 3000));
+}
+
+function situation({ job, before, verified }: CheckedOut): string {
   const done = job.target.feedback?.filter((text) => job.revises?.done.includes(markOf(text))) ?? [];
+  const broken = `The reproduce command is broken here (${before?.run.ending}), so judge from the code.`;
   const findings = {
     failed: "It is affected: the reproduce command fails on its base.",
     passed: "It seems unaffected: the reproduce command passes on its base.",
     flaky: "The reproduce command is flaky here, so judge from the code.",
-    broken: "The reproduce command could not be run here, so judge from the code.",
-    unprepared: "The reproduce command could not be run here, so judge from the code.",
+    broken,
+    unprepared: broken,
   };
   return [
     job.revises
       ? "revise it. It holds this task's earlier work and any commits that people added. Keep those, and change only " +
         "what the specification as it now stands, or new feedback, calls for."
       : "yours to work on.",
+    job.target.checks.setup && "The setup command has already been run in it.",
     before && findings[before.outcome],
-    baseline.skip.length > 0 &&
-      `Setup made these folders, so nothing in them is part of the change: ${head(JSON.stringify(baseline.skip), 500)}.`,
+    verified && `The verify command ${verified.outcome === "passed" ? "passes" : "already fails"} on its base.`,
     ...done.map((text) => `The feedback ${JSON.stringify(head(oneLine(text), 80))} is already carried out.`),
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-export function repairPrompt(failing: States): string {
-  const failures = failing.flatMap((state) => {
-    const failure = judgementOf(state)?.failure;
-    return failure ? { directory: state.job.target.directory, failure } : [];
-  });
+function failingBase({ job, verified }: CheckedOut): string[] {
+  if (!verified || verified.outcome === "passed") return [];
+  const failing = testsThat("failed", verified.tests);
   return [
-    "These folders did not pass. Each was checked on a clean checkout of what git would record, so ignored files and " +
-      "anything outside the folder were not there. Fix the cause: do not weaken a check or a test. Leave the other " +
-      "folders as they are.",
-    ...failures.map(({ directory, failure: { code, summary, detail } }) =>
-      [`## ${directory}: ${code}`, fenced([summary, detail].filter(Boolean).join("\n\n"))].join("\n\n"),
-    ),
+    `This already fails in ${job.target.directory}, before any change. Leave it alone, unless it is what the task is about:`,
+    failing.length > 0 ? fenced(head(failing.join("\n"), 3000)) : output(verified),
+  ];
+}
+
+/** Failures to repair, and questions to answer, for each of the targets. */
+export function repairPrompt(states: States): string {
+  const sections = states.flatMap((state) => {
+    const { directory } = state.job.target;
+    const failure = phaseOf(state) === "failing" && judgementOf(state)?.failure;
+    const questions = questionsFor(state).map(({ text }) => text);
+    if (!failure) return [`## ${directory}: a question`, ...questions];
+    return [
+      `## ${directory}: ${failure.code}`,
+      fenced([failure.summary, failure.detail].filter(Boolean).join("\n\n")),
+      ...questions,
+    ];
+  });
+  const repair =
+    "Where a folder did not pass, repair your change, and do not weaken a check or a test. What already failed before " +
+    "you began is not yours to repair, unless it is the task.";
+  return [
+    "Each folder was checked on a clean checkout of what git would record, so ignored files and anything outside the " +
+      "folder were not there. Leave the folders that are not named below as they are.",
+    ...(inPhase(states, "failing").length > 0 ? [repair] : []),
+    ...sections,
     "## Your reply",
-    replyFormat(failures.map(({ directory }) => directory)),
+    replyFormat(states.map(({ job }) => job.target.directory)),
   ].join("\n\n");
 }
 
@@ -81,22 +115,11 @@ function replyFormat(directories: readonly string[]): string {
     (directory) => `  {"directory": "${directory}", "changed": true or false, "summary": ...}`,
   );
   return [
-    "End your reply with one JSON block of this form. Each summary is a string of two to four plain sentences for " +
-      "the pull request's reviewer: what the whole change to that line is and why it differs from the other lines', " +
-      "or why you left the line alone. Call lines by their branch names, and do not mention another repository.",
+    "End your reply with one JSON block of this form, with an entry for every folder named in it. Each summary is a " +
+      "string of two to four plain sentences for the pull request's reviewer: what the whole change to that line is and " +
+      "why it differs from the other lines', or why you left the line alone. Call lines by their branch names, and do " +
+      'not mention another repository. An entry may also have "test", a shell command for the folder\'s root that runs ' +
+      'your new tests if the verify command does not, and "risks", a list of sentences on what a reviewer should check.',
     fenced(`{"targets": [\n${entries.join(",\n")}\n]}`, "json"),
   ].join("\n\n");
-}
-
-const accountSchema = z.object({ directory: directoryName, summary: z.string(), changed: z.boolean().catch(false) });
-
-/** What the agent said of a folder. A reply in plain words stands for every folder where `plainWillDo`. */
-export function readAccounts(reply: string, plainWillDo: boolean) {
-  const entries = readEntries(reply, "targets", accountSchema);
-  return (directory: string): { summary: string; changed: boolean } | undefined => {
-    if (entries.length || !plainWillDo) return entries.find((entry) => entry.directory === directory);
-    const about = reply.split("\n").filter((line) => line.includes(directory));
-    const paragraphs = reply.trim().split(/\n\s*\n/);
-    return { summary: about.join(" ") || (paragraphs.at(-1) ?? ""), changed: false };
-  };
 }

@@ -7,24 +7,53 @@ import type { CheckedOut } from "../check-out.ts";
 import { isUntouched } from "../job.ts";
 import { crashed, type ErrorContext } from "../outcome.ts";
 
+/** What the agent says of one line. */
+export interface Account {
+  summary: string;
+  /** Missing where no reply has had an entry for the line. */
+  changed?: boolean;
+  /** A command that runs its new tests. */
+  test?: string;
+  risks?: string[];
+}
+
+/** Something that the agent is asked once. Unlike a failure, it does not use up a round of repair. */
+export interface Question {
+  topic: "no-answer" | "left-out" | "failing-base" | "no-evidence";
+  text: string;
+}
+
 /** One target during the agent session. A step gives a new state, and never edits one. */
 export interface TargetState extends CheckedOut {
   /** The folder as the last finished turn left it. */
   latest: Capture;
-  /** What the agent says it did. */
-  account: string;
-  claimsChange?: boolean;
-  /** By tree, so that no tree is checked twice. */
+  account: Account;
+  /** By `versionOf`, so that nothing is checked twice. */
   judgements: ReadonlyMap<string, Judgement>;
+  asked: readonly Question["topic"][];
+  /** Set once `reproduce` has shown that the untouched line does not have the bug, so that no review need judge that. */
+  unaffected?: boolean;
   /** A failure that is past repair. */
   error?: TargetError;
 }
 
 export type States = readonly TargetState[];
 
-export function initialState(checkedOut: CheckedOut): TargetState {
+export function initialState(checkedOut: CheckedOut, repairRounds: number): TargetState {
   const { tree, folderTree } = checkedOut.baseline;
-  return { ...checkedOut, latest: { tree, folderTree }, account: "", judgements: new Map() };
+  const account = { summary: "", test: checkedOut.job.revises?.test };
+  // A host application that allows no repairs wants no turns for advice either.
+  const asked: Question["topic"][] = repairRounds > 0 ? [] : ["left-out", "failing-base", "no-evidence"];
+  return { ...checkedOut, latest: { tree, folderTree }, account, judgements: new Map(), asked };
+}
+
+/** What a judgement is about: a tree, and the test command that came with it. */
+export function versionOf({ latest, account }: TargetState): string {
+  return `${latest.tree} ${account.test ?? ""}`;
+}
+
+export function withJudgement(state: TargetState, version: string, judgement: Judgement): TargetState {
+  return { ...state, judgements: new Map(state.judgements).set(version, judgement) };
 }
 
 const CHANGE_MISSING = {
@@ -35,25 +64,55 @@ const CHANGE_MISSING = {
 };
 
 /** What is known of the folder's latest tree. A change that could not be captured counts as a failed judgement. */
-export function judgementOf({ job, latest, judgements, claimsChange }: TargetState): Judgement | undefined {
-  const judgement = judgements.get(latest.tree);
+export function judgementOf(state: TargetState): Judgement | undefined {
+  const { job, latest, judgements, account } = state;
+  const judgement = judgements.get(versionOf(state));
   // Calling such a line unchanged would delete the folder, and whatever the agent mislaid in it.
-  const missing = claimsChange && isUntouched(job, latest.tree) && judgement && !judgement.failure;
+  const missing = account.changed && isUntouched(job, latest.tree) && judgement && !judgement.failure;
   const problem = latest.problem ?? (missing && CHANGE_MISSING);
   return problem ? { results: [], failure: { code: problem.code, summary: problem.message, detail: "" } } : judgement;
 }
 
-export function withJudgement(state: TargetState, tree: string, judgement: Judgement): TargetState {
-  return { ...state, judgements: new Map(state.judgements).set(tree, judgement) };
+/** Some agents end a turn normally after a model error, so an untouched folder alone does not mean "no change needed". */
+export function isUnanswered({ job, latest, account }: TargetState): boolean {
+  return account.changed === undefined && latest.tree === job.startTree && !latest.problem;
 }
 
-export function phaseOf(state: TargetState): "lost" | "unjudged" | "failing" | "unreviewed" | "passed" {
+/** What the agent has yet to be asked about this target. */
+export function questionsFor(state: TargetState): Question[] {
+  const { failure, question } = judgementOf(state) ?? {};
+  const { leftOut = [] } = state.latest;
+  const all: Question[] = [];
+  if (isUnanswered(state)) {
+    all.push({
+      topic: "no-answer",
+      text: "This folder is unchanged, and your reply had no entry for it. Do the task here, or say why the line needs no change.",
+    });
+  }
+  if (leftOut.length > 0) all.push({ topic: "left-out", text: leftOut.join("\n") });
+  if (question)
+    all.push({ topic: failure && failure.code === "verify-failed" ? "failing-base" : "no-evidence", text: question });
+  return all.filter(({ topic }) => !state.asked.includes(topic));
+}
+
+export type Phase = "lost" | "unjudged" | "questioned" | "failing" | "unreviewed" | "passed";
+
+export function phaseOf(state: TargetState): Phase {
   if (state.error) return "lost";
+  const isQuestioned = questionsFor(state).length > 0;
+  if (isUnanswered(state)) return isQuestioned ? "questioned" : "lost";
   const judgement = judgementOf(state);
   if (!judgement) return "unjudged";
+  // A failure that the base has too may be none of this task's business, so the agent is never ordered to repair it.
+  if (judgement.failure?.notTheChanges) return isQuestioned ? "questioned" : "lost";
   if (judgement.failure) return "failing";
+  if (isQuestioned) return "questioned";
   const reviewed = judgement.results.some(({ gate }) => gate === "review");
-  return reviewed || isUntouched(state.job, state.latest.tree) ? "passed" : "unreviewed";
+  return reviewed || (state.unaffected && isUntouched(state.job, state.latest.tree)) ? "passed" : "unreviewed";
+}
+
+export function inPhase(states: States, ...phases: Phase[]): States {
+  return states.filter((state) => phases.includes(phaseOf(state)));
 }
 
 /** Takes each state that is not lost through a step. A step that throws loses only its own target. */
@@ -75,5 +134,5 @@ export function updateEach(
 
 /** Ends the session's work. What has passed was captured and judged before, so it is still sound. */
 export function loseUnfinished(states: States, error: TargetError): States {
-  return states.map((state) => (state.error || phaseOf(state) === "passed" ? state : { ...state, error }));
+  return states.map((state) => (["lost", "passed"].includes(phaseOf(state)) ? state : { ...state, error }));
 }

@@ -3,7 +3,7 @@ import { describeBlock } from "../../branches/blocking-branch.ts";
 import { failed, type Outcome } from "../../pipeline/outcome.ts";
 import type { Plan } from "../../plan/types.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
-import { type BodyRecord, readBody } from "../../records/body.ts";
+import { type BodyRecord, claimsIn, hasOutdatedClaim, readBody } from "../../records/body.ts";
 import { keyOf, marksAsked, marksDone } from "../../records/trailers.ts";
 import { nameOf } from "../../task/line.ts";
 import { markOf } from "../../text/digest.ts";
@@ -62,7 +62,7 @@ export function settledOutcome(task: Plan["task"], state: RemoteState): Outcome 
     const how = pullRequest.state === "closed" ? "was closed without a merge" : "has lost its branch";
     return failed("pull-request-closed", `${pullRequest.url} ${how}. Reopen it, or use a new task id.`, pullRequest);
   }
-  const upToDate = record?.commit === tip && record.work && !predatesConfidential(task, record);
+  const upToDate = record?.commit === tip && record.work && !mustBeRewritten(task, record);
   return upToDate && [spec, ...feedback].every(isDone) ? stillOpen(task, pullRequest, tip) : undefined;
 }
 
@@ -77,7 +77,7 @@ function resume(
   const record = pullRequest && readBody(pullRequest.body)?.record;
   const inCommits = work.toReversed().flatMap(({ trailers }) => marksDone(trailers));
   const done = [...new Set([...(record?.done ?? []), ...inCommits])];
-  const pushed: PushedWork = { ...branch, done, pullRequest };
+  const pushed: PushedWork = { ...branch, done, pullRequest, test: work[0]?.trailers.test };
   const { spec, feedback } = marksAsked(task, target);
   const [newest] = work;
   // The branch follows the later of two specifications: the newest commit's, and the body's. They differ where a person
@@ -91,7 +91,7 @@ function resume(
     return finished(failed("superseded", advice, pullRequest));
   }
   if (!superseded && (current !== spec || newFeedback)) return { action: "revise", ...pushed };
-  const described = newest && record?.work === keyOf(newest.trailers) && !predatesConfidential(task, record);
+  const described = newest && record?.work === keyOf(newest.trailers) && !mustBeRewritten(task, record);
   if (pullRequest && (newest?.trailers.spec !== current || superseded || described)) {
     return finished(stillOpen(task, pullRequest, branch.tip));
   }
@@ -107,9 +107,9 @@ export function specsAfter(task: Plan["task"], states: readonly RemoteState[]): 
   });
 }
 
-/** Whether the task became confidential after the body was written. */
-function predatesConfidential(task: Plan["task"], record: BodyRecord): boolean {
-  return Boolean(task.confidential && !record.confidential);
+/** Whether the task has become confidential since the body was written, or its claim has to be checked anew. */
+function mustBeRewritten(task: Plan["task"], record: BodyRecord): boolean {
+  return Boolean(task.confidential && !record.confidential) || hasOutdatedClaim(record);
 }
 
 /** An earlier attempt's pull request, as it is. */
@@ -124,7 +124,7 @@ export function stillOpen(task: Plan["task"], found: PullRequest, tip: string): 
     status: "opened",
     commit: tip,
     pullRequest: { ...found, headCommit: tip },
-    proven: Boolean(record?.proven && !stale),
+    ...claimsIn(record, tip),
     ...(stale && { staleEvidence: record.commit }),
     warnings: warnings.flatMap((warning) => warning || []),
   };

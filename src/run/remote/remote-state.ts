@@ -41,6 +41,8 @@ export interface PushedWork {
   mergeBase: string;
   /** The marks of what has been carried out. */
   done: string[];
+  /** The command that the agent gave for its tests. */
+  test?: string;
   pullRequest?: PullRequest;
 }
 

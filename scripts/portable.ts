@@ -1,14 +1,14 @@
-// secretlint imports from Node, which breaks a browser bundle even behind `import()`. So the one source file that uses
-// it is replaced by a bundle with no such imports. The build and the unit tests both take that bundle from here.
+// secretlint and the TAP parser import from Node, which breaks a browser bundle even behind `import()`. So each source
+// file that uses one is replaced by a bundle with no such imports. The build and the unit tests take those from here.
 import { readdirSync, readFileSync } from "node:fs";
 import { build } from "esbuild";
 
-export const SECRETLINT_SOURCE = /secrets[\\/]secretlint\.ts$/;
+export const PORTABLE_SOURCE = /src[\\/](?:secrets[\\/]secretlint|checks[\\/]tap)\.ts$/;
 
 const stubs = "./scripts/secretlint-stubs.mjs";
 
 /** The file with its dependencies inside, and their licences at the top. */
-export async function portableSecretlint(path: string): Promise<string> {
+export async function portable(path: string): Promise<string> {
   const { outputFiles, metafile } = await build({
     entryPoints: [path],
     bundle: true,
@@ -16,6 +16,7 @@ export async function portableSecretlint(path: string): Promise<string> {
     metafile: true,
     format: "esm",
     platform: "browser",
+    inject: path.endsWith("tap.ts") ? ["./scripts/buffer-stub.mjs"] : [],
     alias: { "node:path": "pathe", "node:fs": stubs, "@secretlint/profiler": stubs, debug: stubs },
   });
   const packages = new Set(
