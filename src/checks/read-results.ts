@@ -4,12 +4,13 @@ import { type TestCase, tally } from "./test-results.ts";
 export async function readResults(output: string, junit: readonly Uint8Array[], cwd: string) {
   // Runners name a test file by its full path, which differs from one checkout to the next.
   const relative = (text: string) => text.replaceAll(`${cwd}/`, "");
+  const text = printable(output);
   let parts: { cases: TestCase[]; complete: boolean }[] = [];
   if (junit.length > 0) {
     const { parseJunit } = await import("./junit.ts");
     parts = junit.map((file) => parseJunit(relative(new TextDecoder().decode(file))));
-  } else if (/^(?:not )?ok\b/m.test(output)) {
-    parts = (await import("./tap.ts")).parseTap(relative(printable(output)));
+  } else if (/^(?:not )?ok\b/m.test(text)) {
+    parts = (await import("./tap.ts")).parseTap(relative(text));
   }
   const cases = parts.flatMap((part) => part.cases);
   return cases.length > 0

@@ -15,7 +15,15 @@ export async function tests(input: GateInput, earlier: readonly GateResult[]): P
     return { status: "not-run", summary: "No test counts while the reproduce command does not pass every time." };
   }
   const { verify } = target.checks;
-  const repaired = verify && (await repairsVerify(input, verify, earlier));
+  const base = verify ? await runner.observe(input.baseTree, verify) : undefined;
+  // An exit code cannot tell a test that was repaired from one that was switched off.
+  if (base && base.outcome !== "passed" && !base.tests && earlier.some(({ tests }) => tests?.lost)) {
+    return {
+      status: "inconclusive",
+      summary: "The verify command fails on the base, and the change stops running some of its tests.",
+    };
+  }
+  const repaired = verify && (await repairsVerify(input, verify));
   if (repaired) return repaired;
 
   // An edited `reproduce` is one more test that the agent has adapted.
@@ -43,16 +51,12 @@ function advice({ summary, runs = [] }: Finding): string {
 }
 
 /** The line's own tests fail on the base and pass with the change, which edits none of them. */
-async function repairsVerify(
-  input: GateInput,
-  command: string,
-  earlier: readonly GateResult[],
-): Promise<Finding | undefined> {
+async function repairsVerify(input: GateInput, command: string): Promise<Finding | undefined> {
   const { runner, tree, baseTree } = input;
   const before = await runner.observe(baseTree, command);
   const after = await runner.observe(tree, command);
   const first = improvement(before, after);
-  if (!first || (first.length === 0 && earlier.some(({ tests }) => tests?.lost?.length))) return undefined;
+  if (!first) return undefined;
   const edits = await editsToCheck(input, command);
   if (edits.all.length > edits.tests.filter(({ before }) => !before).length) return undefined;
 

@@ -102,7 +102,7 @@ function checks({ task, targets }: Briefing): string[] {
     const { setup, verify } = target.checks;
     const text = [
       ...(setup ? ["This sets the line up:", fenced(setup, "sh")] : []),
-      ...(verify ? ["This must pass:", fenced(verify, "sh")] : []),
+      ...(verify ? ["This must pass, as far as it does without your change:", fenced(verify, "sh")] : []),
       ...(target.policy.requireProof
         ? ["A change is refused unless a check fails without it and passes with it."]
         : []),

@@ -3,6 +3,7 @@ import { type CrewOptions, memoryBoard, replay, runCrew } from "everyline/crew";
 import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
 import type { AgentDriver } from "../../src/ports/agent-driver.ts";
+import { apply, base, CATCHES, FIX } from "../run/evidence-fixture.ts";
 import { TOKEN } from "../run/fixture.ts";
 import { writeFiles } from "../support/repository.ts";
 import { BASE, feature, project, read } from "./project.ts";
@@ -53,7 +54,7 @@ test("pull requests are left to a person, and a later shift starts the cards tha
   expect(files()).not.toContain("a");
 
   const found = await adapters.host.findPullRequest({ ...line, head: "everyline/a/main", base: "main" });
-  expect(found?.body).toContain("Approved by the agent");
+  expect(found?.body).toContain("Approved by a fresh session of the agent");
   await adapters.host.mergePullRequest(found as never, found as never);
   expect(states(await run(options))).toEqual(["a merged", "b published"]);
 });
@@ -174,4 +175,24 @@ test("an outage at the start is waited out, and a refusal after it stops the cre
   const host = { ...adapters.host, checkAccess: () => Promise.reject(errors.length > 1 ? errors.shift() : errors[0]) };
   await expect(run({ cards: [card("a")], host })).rejects.toMatchObject({ code: "permission-denied" });
   expect(replay(await board.read()).cards.get("a")).toMatchObject({ state: "open", failures: 0 });
+});
+
+test.each([
+  ["only switches the failing test off", { "test/known.sh": "false\n" }, { "test/known.sh": "true\n" }, "not-proven"],
+  ["loses a test", { "test/other.sh": "true # other\n" }, { ...feature("a"), "test/other.sh": null }, "tests-lost"],
+])("a card that %s is merged only with a waiver", async (_, more, edits, code) => {
+  const { run } = crew({ main: { ...BASE, ...more } });
+  const agent = scriptedAgent({ implement: ({ checkouts }) => apply(checkouts[0].path, edits) });
+  const options = { agent, maxAttempts: 1, repairRounds: 0 };
+  expect((await run({ ...options, cards: [card("a")] })).cards[0].reason).toContain(code);
+  expect(states(await run({ ...options, cards: [card("b", { waiver: "It is obsolete." })] }))).toContain("b merged");
+});
+
+test("a card on a base that already fails is merged on the evidence of the agent's own command", async () => {
+  const { run } = crew({ main: base(true, { "test/rotten.sh": "false\n" }) });
+  const implement = ({ checkouts }) => {
+    apply(checkouts[0].path, { ...FIX, "spec/new.sh": CATCHES });
+    return { main: { test: "sh spec/new.sh" } };
+  };
+  expect(states(await run({ agent: scriptedAgent({ implement }), cards: [card("a")] }))).toEqual(["a merged"]);
 });

@@ -302,13 +302,13 @@ test("cancelling ends a run whose host hangs, and the report still has what was 
   expect(results(report)).toEqual({ "1.x": "opened", "2.x": "cancelled" });
 });
 
-test("a shell that is down is no verdict on the code, and costs no repair", async () => {
+test("a shell that is down is no verdict on the code, and costs no agent turn", async () => {
   const agent = scriptedAgent({ implement: fix });
   const shell = { run: () => Promise.reject(new Error("The container engine is down.")) };
   const [target] = (await project({ "2.x": buggy }, { checks: { verify: VERIFY } }).run(agent, { shell })).targets;
   expect([target.error, agent.turns.length]).toEqual([
     expect.objectContaining({ code: "shell-failed", retryable: true }),
-    1,
+    0,
   ]);
 });
 

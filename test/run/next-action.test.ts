@@ -19,7 +19,7 @@ const commitFor = (spec, more = {}) => ({ trailers: { spec, feedback: [], review
 const ours = (...work) => ({ base: BASE, tip: TIP, history: { work, mergeBase: BASE } });
 
 function pull(state, { spec = NOW, done = [spec], commit = TIP, ...more } = {}) {
-  const record = { v: 1, commit, proven: true, spec, done, title: "", work: keyOf(commitFor(spec).trailers), ...more };
+  const record = { v: 1, commit, proven: true, rules: 2, spec, done, title: "", work: keyOf(commitFor(spec).trailers), ...more };
   const body = writeBody({ before: "", record, notice: "", report: "", lines: "", after: "" });
   return { pullRequest: { state, body, url: "https://git.test/1", headCommit: TIP } };
 }
@@ -29,6 +29,7 @@ test.each([
   ["a deleted line", "branch-missing", { ...pull("open", { commit: OTHER }), tip: TIP }],
   ["an open pull request that is up to date", "opened", { ...pull("open"), base: BASE, tip: TIP }],
   ["a person's commit on top of it", "opened", { ...pull("open", { commit: OTHER }), ...ours(commitFor(NOW)) }],
+  ["a claim from the first rules", "describe", { ...pull("open", { rules: undefined }), ...ours(commitFor(NOW)) }],
   ["a merged pull request", "merged", { ...pull("merged"), base: BASE }],
   ["feedback on a merged one", "already-merged", { ...pull("merged"), base: BASE, target: withFeedback }],
   [

@@ -22,6 +22,7 @@ import {
 } from "./fixture.ts";
 
 const proven = (report) => report.targets.map((target) => target.proven);
+const tested = (report) => report.targets.map((target) => target.tested);
 const gate = (target, name) => target.gates.find((result) => result.gate === name);
 const withTest = everywhere(fixIn, write({ "test/max.sh": REAL_TEST }));
 
@@ -44,8 +45,8 @@ test("a line goes red, is repaired and goes green, and no tree is checked twice"
   expect(repair.prompt).toContain(`${one}: still-affected`);
   expect(repair.prompt).toContain("max 1 2 is 1");
   expect(repair.prompt).not.toContain(two);
-  expect(["1.x", "2.x", "3.x"].map((line) => shell.count(`${line}: ${VERIFY}`))).toEqual([1, 1, 0]);
-  expect(["1.x", "2.x", "3.x"].map((line) => shell.count(`${line}: ${REPRODUCE}`))).toEqual([4, 4, 2]);
+  expect(["1.x", "2.x", "3.x"].map((line) => shell.count(`${line}: ${VERIFY}`))).toEqual([2, 2, 1]);
+  expect(["1.x", "2.x", "3.x"].map((line) => shell.count(`${line}: ${REPRODUCE}`))).toEqual([5, 5, 2]);
   expect(events.filter(({ type }) => type === "reproduced").map(({ affected }) => affected)).toEqual([
     true,
     true,
@@ -122,17 +123,16 @@ test("a failing verify says whether the base fails too, and a change can break s
   expect(report.targets[1].error.message).not.toContain("base too");
 });
 
-test("the agent's tests prove a change when they fail without it", async () => {
+test("the agent's tests make a change tested when they fail without it", async () => {
   const { run, pull } = project({ "2.x": buggy }, { checks: { verify: VERIFY }, requireProof: true });
-  expect(proven(await run(withTest))).toEqual([true]);
+  expect((await run(withTest)).targets).toMatchObject([{ proven: false, tested: true }]);
   expect(pull("2.x").body).toMatch(
-    /Proven.*The new tests fail without the change.*How the new tests fail.*expected 2/s,
+    /Tested.*wrote or adapted fail without the change.*How the new tests fail.*expected 2/s,
   );
 });
 
-test("tests prove nothing where the base was red anyway, or where they only break by a deletion", async () => {
+test("tests show nothing where they only break by a deletion", async () => {
   const lines = {
-    red: { ...buggy, "test/known.sh": REAL_TEST },
     deleted: { ...buggy, "test/helper": "", "test/uses.sh": "test -e test/helper || grep -q -- -gt src/max.sh\n" },
   };
   const { run } = project(lines, { checks: { verify: VERIFY } });
@@ -140,9 +140,8 @@ test("tests prove nothing where the base was red anyway, or where they only brea
     everywhere(fixIn, write({ "test/new.sh": "true\n" }))(context);
     rmSync(join(pathOf(context, "deleted"), "test/helper"));
   });
-  expect(proven(report)).toEqual([false, false]);
+  expect(report.targets).toMatchObject([{ proven: false, tested: false }]);
   expect(report.targets.map((target) => gate(target, "tests").summary)).toEqual([
-    expect.stringContaining("even without the new tests"),
     expect.stringContaining("pass without the change too"),
   ]);
 });
@@ -157,14 +156,14 @@ test("tests that crash or flake without the change prove nothing", async () => {
   const report = await run(({ checkouts }) =>
     checkouts.map(({ path, branch }) => [fixIn(path), write({ "test/max.sh": tests[branch] })(path)]),
   );
-  expect(proven(report)).toEqual([false, false]);
+  expect([...proven(report), ...tested(report)]).toEqual([false, false, false, false]);
 });
 
 test("a repository says which files are tests", async () => {
-  const settings = { checks: { verify: "! test -e proofs/max.sh || sh proofs/max.sh" } };
+  const settings = { checks: { verify: "for t in proofs/*; do ! test -e $t || sh $t; done" } };
   const implement = everywhere(fixIn, write({ "proofs/max.sh": REAL_TEST }));
-  expect(proven(await project({ "2.x": buggy }, settings).run(implement))).toEqual([false]);
-  expect(proven(await project({ "2.x": buggy }, { ...settings, testPaths: ["proofs/**"] }).run(implement))).toEqual([
+  expect(tested(await project({ "2.x": buggy }, settings).run(implement))).toEqual([false]);
+  expect(tested(await project({ "2.x": buggy }, { ...settings, testPaths: ["proofs/**"] }).run(implement))).toEqual([
     true,
   ]);
 });

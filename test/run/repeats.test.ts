@@ -67,7 +67,7 @@ test("pushed work with no pull request is checked again and opened, with no agen
   const report = await run(noAgent, { shell });
   expect(results(report)).toEqual({ "1.x": "opened", "2.x": "opened", "3.x": "verify-failed" });
   expect(report.targets[0]).toMatchObject({ proven: true, commit: origin.tip(workBranch("1.x")) });
-  expect(shell.count(`1.x: ${VERIFY}`)).toBe(1);
+  expect(shell.count(`1.x: ${VERIFY}`)).toBe(2);
   expect(pull("1.x").body).toMatch(/Flips a sign.*\| Review \| ✅\u00a0passed/s);
   expect(pull("2.x").body).toContain("| Review | ➖\u00a0not run");
 });

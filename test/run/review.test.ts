@@ -61,7 +61,7 @@ test("files changed in a review go through the gates and the review again", asyn
   const agent = scriptedAgent({ implement: fix, review: everywhere(write({ NOTE: "tidied" })) });
   await run(agent, { shell });
   expect(changed("2.x")).toEqual(["NOTE", "src/max.sh"]);
-  expect([kinds(agent), shell.calls.length]).toEqual([["implement", "review", "review"], 2]);
+  expect([kinds(agent), shell.calls.length]).toEqual([["implement", "review", "review"], 3]);
 });
 
 test("a reviewer that never stops editing gets nothing published", async () => {

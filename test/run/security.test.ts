@@ -126,7 +126,8 @@ test("a change past the size or number of files is refused", async () => {
 test("a change that fails security has none of its code run", async () => {
   const { run, events } = project({ "2.x": buggy }, { checks: { verify: "true" } });
   await run(everywhere(fixIn, link("a", "/")));
-  expect(events.filter(({ type }) => type === "command-started")).toEqual([]);
+  const afterAgent = events.slice(events.findIndex(({ type }) => type === "turn-started"));
+  expect(afterAgent.filter(({ type }) => type === "command-started")).toEqual([]);
 });
 
 test("the git host's own credential blocks, though no scanner knows its form", async () => {

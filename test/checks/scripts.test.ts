@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { missingScript } from "../../src/checks/missing-script.ts";
+import { findScripts } from "../../src/checks/scripts.ts";
+
+const tree = {
+  "package.json": JSON.stringify({ scripts: { pretest: "node lint.js", test: "npm run unit", unit: "node all.js" } }),
+  "web/package.json": JSON.stringify({ scripts: { test: "./go" } }),
+  "outer.sh": "node cli.js\nsh tools/run-tests.sh\n",
+};
+const scriptsOf = (command) => findScripts(command, async (path) => tree[path]);
+
+test.each([
+  ["./repro.sh src/a.js", ["repro.sh"]],
+  ["CI=1 timeout 5 node --require ./hook.js 'my repro.js' input.json > out.js 2>&1", ["my repro.js", "hook.js"]],
+  ["cd tools && python3 -u ../repro.py", ["repro.py"]],
+  ["python -m pkg.main", ["pkg/main.py"]],
+  ["true\nif ! bash -ec 'ruby a.rb'; then exit 1; fi", ["a.rb"]],
+  ['test "$(node "$PWD/repro.js")" = ok', ["repro.js"]],
+  ["sh < repro.sh", ["repro.sh"]],
+  ["node /checks/proto.cjs", ["/checks/proto.cjs"]],
+  ["npx mocha --exit checks/one.js", ["checks/one.js"]],
+  ["npm test", ["lint.js", "all.js"]],
+  ["npm --prefix web t", ["web/go"]],
+  ["sh outer.sh", ["outer.sh", "tools/run-tests.sh"]],
+  [". ./repro.sh", ["repro.sh"]],
+  ['. ./lib.sh; test "$(max 1 2)" = 2', []],
+  ["grep -q fixed src/check.js && eslint src/a.js", []],
+  ["node -e 'require(\"./index.js\")' lib.js", []],
+])("`%s` runs %j", async (command, expected) => {
+  expect((await scriptsOf(command)).files.filter((path) => !path.startsWith("$"))).toEqual(expected);
+});
+
+test.each([
+  ["node /checks/a.js", "Error: Cannot find module '/checks/a.js'", "/checks/a.js"],
+  ["python3 a.py", "python3: can't open file './a.py': [Errno 2] No such file or directory", "a.py"],
+  ["sh a.sh", "sh: 0: cannot open a.sh: No such file", "a.sh"],
+  ["npm run repro", 'npm error Missing script: "repro"', '"repro"'],
+  ["node /checks/a.js", "Error: Cannot find module './lib'\nRequire stack:\n- /checks/a.js", undefined],
+  ["sh /checks/a.sh", "/checks/a.sh: 3: cannot open data: No such file", undefined],
+  ["sh outer.sh", "outer.sh not found in the index", undefined],
+])("`%s` with `%s` lacks %s", async (command, output, expected) => {
+  expect(missingScript(await scriptsOf(command), new Map(Object.entries(tree)), output)).toBe(expected);
+});
