@@ -19,7 +19,17 @@ const commitFor = (spec, more = {}) => ({ trailers: { spec, feedback: [], review
 const ours = (...work) => ({ base: BASE, tip: TIP, history: { work, mergeBase: BASE } });
 
 function pull(state, { spec = NOW, done = [spec], commit = TIP, ...more } = {}) {
-  const record = { v: 1, commit, proven: true, rules: 2, spec, done, title: "", work: keyOf(commitFor(spec).trailers), ...more };
+  const record = {
+    v: 1,
+    commit,
+    proven: true,
+    rules: 2,
+    spec,
+    done,
+    title: "",
+    work: keyOf(commitFor(spec).trailers),
+    ...more,
+  };
   const body = writeBody({ before: "", record, notice: "", report: "", lines: "", after: "" });
   return { pullRequest: { state, body, url: "https://git.test/1", headCommit: TIP } };
 }
