@@ -1,9 +1,9 @@
 import { diff3Merge } from "node-diff3";
 import { decodePath, encodePath } from "../text/paths.ts";
+import { mergeBetweenAnchors, type Sides } from "./merge-anchors.ts";
 import type { Versions } from "./merge-versions.ts";
 
 type Lines = string[];
-type Sides = Record<"base" | "ours" | "theirs", Lines>;
 /** Lines that merged, or the three sides of a conflict. */
 type Region = Lines | Sides;
 
@@ -12,10 +12,8 @@ export function mergeText(versions: Versions): { content: Uint8Array; clean: boo
   const sides = linesOf(versions);
   const regions = regionsOf(sides);
   if (!regions.every(isMerged)) return { content: write(regions, withMarkers), clean: false };
-  // Among repeated lines an edit can be placed in several ways, and git may choose another than we do. Merging from
-  // the other end places it differently, so if that gives another result, the merge is left to whoever can judge it.
-  const backwards = regionsOf(mapSides(sides, (lines) => lines.toReversed()));
-  const clean = backwards.every(isMerged) && backwards.flat().reverse().join("") === regions.flat().join("");
+  // Among repeated or moved lines an edit can be placed in several ways, and git may choose another than we do.
+  const clean = mergeBetweenAnchors(sides)?.join("") === regions.flat().join("");
   return { content: write(clean ? regions : [sides], withMarkers), clean };
 }
 

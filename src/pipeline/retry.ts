@@ -11,7 +11,8 @@ export async function retrying<T>(signal: AbortSignal, call: (isRepeat: boolean)
       return await call(tries > 0);
     } catch (error) {
       const pause = PAUSES[tries];
-      if (!(error instanceof EverylineError && error.code === "remote-unreachable") || pause === undefined) throw error;
+      const mayPass = error instanceof EverylineError && error.code === "remote-unreachable" && error.retryable;
+      if (!mayPass || pause === undefined) throw error;
       const ending = await withDeadline(pause, signal, () => new Promise(() => {})).catch((reason) => reason);
       if (!(ending instanceof TimedOut) || signal.aborted) throw new EverylineError("cancelled", "It was cancelled.");
     }

@@ -46,6 +46,7 @@ async function read(store, tree: string, path: string) {
   return new TextDecoder().decode((await store.readBlobs([after.id]))[0]);
 }
 
+const words = (line: string) => `${line.replaceAll(" ", "\n")}\n`;
 const move = { "old/a": null, "old/b": null, "new/a": a, "new/b": b };
 const folder = { "old/a": a, "old/b": b };
 const link = (content: string) => ({ mode: "120000", content });
@@ -64,6 +65,13 @@ test.each<[string, Files, Files, Files, string]>([
   ["a folder renamed by the change", folder, { "old/c": "c\n" }, move, "native"],
   ["edits of one line", { a }, { a: early }, { a: rival }, "content a"],
   ["edits of neighbouring lines", { a }, { a: early }, { a: text("a", { 2: "theirs" }) }, "content a"],
+  [
+    "edits among repeated lines",
+    { a: words("} a a a a z") },
+    { a: words("a a } a a z") },
+    { a: words("} a a a } y a z") },
+    "content a",
+  ],
   ["an edit of a deleted file", { a }, { a: null }, { a: late }, "deleted a"],
   ["the deletion of an edited file", { a }, { a: early }, { a: null }, "deleted a"],
   ["the deletion of a renamed file", { a }, { a: null, z: a }, { a: null }, "deleted z"],

@@ -1,15 +1,18 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { nativeGit } from "everyline/node";
 import { afterEach, expect, test, vi } from "vitest";
 import { tempDir, tempRepository, writeFiles } from "../support/repository.ts";
 import { credentials, failure, listen } from "./engine-fixture.ts";
 
-// Linux has no disk that ignores case unless root mounts one, so here a folder of this name only claims to be on one.
+// Only root can mount a disk that ignores case or is full, so folders named `folded` and `full` play those parts.
 vi.mock("node:fs/promises", async (original) => {
   const real = await original<typeof import("node:fs/promises")>();
   const lstat = (path, ...rest) =>
     real.lstat(/\/folded\//.test(path) ? `${path}`.replace(/\.GIT$/, ".git") : path, ...rest);
-  return { ...real, lstat };
+  const full = Object.assign(new Error("No space left on device"), { code: "ENOSPC" });
+  const writeFile = (path, ...rest) => (/\/full\//.test(path) ? Promise.reject(full) : real.writeFile(path, ...rest));
+  return { ...real, lstat, writeFile };
 });
 afterEach(() => vi.unstubAllEnvs());
 
@@ -44,4 +47,12 @@ test("our Authorization header replaces the operator's, whose other headers for 
   expect(seen).toEqual([`Basic ${btoa(`bot:${credentials.password}`)}`, "pass", undefined]);
   await failure(engine.listBranches({ url: `${url}/r.git` }));
   expect(seen).toEqual(["basic theirs", "pass", undefined]);
+});
+
+test("a full cache is a warning, and keeps no half-made copy", async () => {
+  const [origin, cacheDir, onWarning] = [tempRepository({ main: { a: "a" } }), join(tempDir(), "full"), vi.fn()];
+  const store = (await nativeGit({ dir: tempDir(), cacheDir }).open("run")).store("acme/widgets");
+  const tips = await store.fetch({ url: origin.path }, { branches: ["main"], onWarning });
+  expect([tips.get("main"), onWarning.mock.calls]).toEqual([origin.tip("main"), [[expect.stringContaining("ENOSPC")]]]);
+  expect(readdirSync(cacheDir, { recursive: true })).toEqual([expect.stringMatching(/^v1-\w+$/)]);
 });
