@@ -2,16 +2,19 @@ import { expect, test } from "vitest";
 import { addCommits } from "../git/engine-fixture.ts";
 import { BASE, crewAtWork, feature } from "./project.ts";
 
-test("a card's checks read tags and origin at every step, however far the line has moved", async () => {
-  const reads = "set -e; git describe | grep ^v1-; git diff --name-only origin/main...HEAD\n";
-  const { origin, start, handIn, verify, merge } = await crewAtWork({ main: { ...BASE, "test/clone.sh": reads } });
-  origin.git("tag", "-a", "-m", "Release", "v1", "main");
-  addCommits(origin.path, "main", 60);
-  await start("a");
-  await handIn("a");
-  addCommits(origin.path, "main", 60);
-  expect([(await verify("a")).status, (await merge("a")).status]).toEqual(["verified", "merged"]);
-});
+test.each(["git describe | grep ^v1-", "git diff origin/main...HEAD"])(
+  "%s works at every step of a card, however far the line has moved",
+  async (reads) => {
+    const { origin, start, handIn, verify, merge } = await crewAtWork({ main: { ...BASE, "test/clone.sh": reads } });
+    // With a tag, history is made deep enough for the diff too.
+    if (reads.includes("describe")) origin.git("tag", "-a", "-m", "Release", "v1", "main");
+    addCommits(origin.path, "main", 60);
+    await start("a");
+    await handIn("a");
+    addCommits(origin.path, "main", 60);
+    expect([(await verify("a")).status, (await merge("a")).status]).toEqual(["verified", "merged"]);
+  },
+);
 
 test("a card whose work branch cannot be made is parked before it gets a folder", async () => {
   const { origin, start, card } = await crewAtWork();
