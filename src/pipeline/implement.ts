@@ -77,7 +77,7 @@ function conclude(state: TargetState): Batch<Change> {
   const { job, latest, account, before, folder } = state;
   const end = (outcome: Outcome) => ({ active: [], ended: new Map([[job.target.directory, outcome]]) });
   const { results: gates = [], failure } = judgementOf(state) ?? {};
-  const { leftOut: warnings = [], misplacedAt: keptAt = folder.path } = latest;
+  const { leftOut: warnings = [], misplacedAt: keptAt = latest.gone ? undefined : folder.path } = latest;
   const error = state.error ?? (isUnanswered(state) ? NO_ANSWER : failure && gateError(failure));
   if (error) return end({ status: "failed", error, gates, warnings, keptAt });
   if (!isUntouched(job, latest.tree)) {

@@ -210,3 +210,32 @@ test("a log that grows during the review is left out", async () => {
   await run({ implement: everywhere(fixIn, write({ "dev.log": "" })), review });
   expect(changed("2.x")).toEqual(["src/max.sh"]);
 });
+
+test.each([
+  ["refuses to move it back", () => {}, "change-missing"],
+  ["then crashes", () => expect.unreachable(), "agent-failed"],
+])("the work of an agent that renames its checkout and %s is kept", async (_, then, code) => {
+  const { run } = project({ "2.x": buggy });
+  const implement = everywhere(fixIn, (path) => renameSync(path, `${path}-fixed`), then);
+  const [{ error, keptAt }] = (await run({ implement, repair: () => "No." })).targets;
+  expect([error.code, git(keptAt, "status", "--short")]).toEqual([code, " M src/max.sh"]);
+});
+
+test("a removed checkout is not said to be kept", async () => {
+  const remove = everywhere((path) => rmSync(path, { recursive: true }));
+  const [{ error, keptAt }] = (await project({ "2.x": buggy }).run(remove)).targets;
+  expect([error.code, keptAt]).toEqual(["git-failed", undefined]);
+});
+
+test("what the change leaves out is asked about, and named in the report", async () => {
+  const { run } = project(
+    { "2.x": { ...buggy, ".gitignore": "*.bin\n" } },
+    { checks: { setup: "mkdir node_modules" } },
+  );
+  const files = write({ "fixture.bin": "x", "node_modules/patch.js": "x" });
+  const prompts = [];
+  const implement = everywhere(fixIn, files, (path) => git(path, "add", "--force", "fixture.bin"));
+  const [{ status, warnings }] = (await run({ implement, repair: ({ prompt }) => void prompts.push(prompt) })).targets;
+  expect([status, prompts.length]).toEqual(["opened", 1]);
+  for (const text of [prompts[0], warnings.join()]) expect(text).toMatch(/node_modules\/patch\.js.*fixture\.bin/s);
+});
