@@ -11,6 +11,7 @@ const sections = {
   bundle: () => import("./bundle.ts"),
   reply: () => import("./reply.ts"),
   guard: () => import("./guard.ts"),
+  sandbox: () => import("./sandbox.ts"),
   board: () => import("./board.ts"),
 };
 

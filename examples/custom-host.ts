@@ -11,9 +11,10 @@ import {
   planRun,
   renderReport,
 } from "everyline";
-import { localShell, nativeGit } from "everyline/node";
+import { nativeGit } from "everyline/node";
 import { hostContract } from "everyline/testing";
 import { sampleAgent, sampleRepository, sampleSettings, sampleTask } from "./sample-repository.ts";
+import { shellForScript } from "./shell-for-script.ts";
 
 function reviewDesk(git: GitEngine, urlOf: (repository: string) => string): GitHost {
   // Stands in for your database, where a unique index would keep out a second open review.
@@ -63,4 +64,6 @@ for (const { name, run } of hostContract({ host, git, repository: sampleSettings
 }
 
 const plan = planRun(createTask(sampleTask, [sampleSettings]), [sampleSettings]);
-console.log(`\n${renderReport(await executePlan(plan, { host, git, agent: sampleAgent, shell: localShell() }))}`);
+console.log(
+  `\n${renderReport(await executePlan(plan, { host, git, agent: sampleAgent, shell: await shellForScript() }))}`,
+);

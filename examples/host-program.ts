@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { createTask, EverylineError, executePlan, planRun, type RunEvent, renderReport } from "everyline";
 import { acpAgent, localHost, localShell, nativeGit } from "everyline/node";
 import { sampleAgent, sampleRepository, sampleSettings, sampleTask } from "./sample-repository.ts";
+import { shellForScript } from "./shell-for-script.ts";
 
 const { dir, url } = sampleRepository();
 const repositories = [sampleSettings];
@@ -24,7 +25,7 @@ try {
     host: localHost({ dir: join(dir, "pulls"), remotes: { [sampleSettings.id]: url } }),
     agent: command ? acpAgent({ command, args, env: { GEMINI_API_KEY: process.env.GEMINI_API_KEY } }) : sampleAgent,
     git: nativeGit({ dir: join(dir, "work") }),
-    shell: localShell(),
+    shell: command ? localShell() : await shellForScript(),
     signal: cancel.signal,
     onEvent: showProgress,
   });

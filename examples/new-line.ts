@@ -3,9 +3,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createTask, executePlan, maintainedOffers, planRun, renderReport, taskStatus } from "everyline";
-import { localHost, localShell, nativeGit } from "everyline/node";
+import { localHost, nativeGit } from "everyline/node";
 import { scriptedAgent } from "everyline/testing";
 import { sampleRepository } from "./sample-repository.ts";
+import { shellForScript } from "./shell-for-script.ts";
 
 const { dir, url } = sampleRepository("manifest.toml", { "9.0": "framework = 9\n", "10.0": "framework = 10\n" });
 const settings = {
@@ -45,7 +46,7 @@ const agent = scriptedAgent({
     return { "11.0": "Raised the framework in the manifest, as 10.0 did over 9.0." };
   },
 });
-console.log(renderReport(await executePlan(plan, { ...remote, agent, shell: localShell() })));
+console.log(renderReport(await executePlan(plan, { ...remote, agent, shell: await shellForScript() })));
 
 // It is only an offer: a person adds the line to `maintainedBranches`, as a person merges the upgrade.
 console.log(`\nOffered as maintained after the run: ${await offers()}`);

@@ -3,8 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { renderMorningReport, runCrew } from "everyline/crew";
-import { fileBoard, localHost, localShell, nativeGit } from "everyline/node";
+import { fileBoard, localHost, nativeGit } from "everyline/node";
 import { scriptedAgent } from "everyline/testing";
+import { shellForScript } from "../shell-for-script.ts";
 import { backlog, cardFor, filesFor } from "./backlog.ts";
 import { createRepository, evening, write } from "./evening.ts";
 
@@ -25,7 +26,7 @@ const agent = scriptedAgent({
 const report = await runCrew({
   host: localHost({ dir: join(dir, "pulls"), remotes: { "acme/tools": repository.origin } }),
   git: nativeGit({ dir: join(dir, "work") }),
-  shell: localShell(),
+  shell: await shellForScript(),
   agent,
   board,
   repositories,

@@ -46,6 +46,8 @@ export async function prepareCase(id: string, dir: string, repository?: string) 
     task: { id: found.id, title, spec, repository: name, reproduce },
     /** For `localShell({ env })`: the commands find their files through these. */
     env: { CHECKS: checks, DEPENDENCIES: join(downloads, "node_modules") },
+    /** For `sandbox`: those files lie outside the checkouts. */
+    sandbox: { read: [checks, join(downloads, "node_modules")].filter((path) => existsSync(path)) },
     applyFix,
     /** For `scriptedAgent`: replays the maintainers' fix on every line. */
     async implement({ checkouts }: { checkouts: { branch: string; path: string }[] }) {

@@ -4,8 +4,9 @@ import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command, Option } from "commander";
 import { createTask, executePlan, planRun, renderReport } from "everyline";
-import { acpAgent, localHost, localShell, nativeGit } from "everyline/node";
+import { acpAgent, localHost, localShell, nativeGit, type SandboxOptions } from "everyline/node";
 import { parseCommandString } from "execa";
+import { shellForScript } from "../shell-for-script.ts";
 import { cases, prepareCase } from "./cases.ts";
 import { showProgress } from "./progress.ts";
 import { replayAgent } from "./replay.ts";
@@ -22,11 +23,11 @@ const program = new Command("npm run demo --")
   .parse();
 const flags = program.opts<{ case: string; agent?: string; env?: string[] }>();
 
-function realAgent(line: string, env: Record<string, string | undefined>) {
+function realAgent(line: string, env: Record<string, string | undefined>, sandbox: SandboxOptions) {
   const [command = "", ...args] = parseCommandString(line);
   return {
-    agent: acpAgent({ command, args, env }),
-    notice: `The agent is ${command}. It runs as you, with no sandbox.`,
+    agent: acpAgent({ command, args, env, sandbox }),
+    notice: `The agent is ${command}. It and the checks run in a sandbox.`,
   };
 }
 
@@ -48,16 +49,19 @@ async function demo(signal: AbortSignal) {
 
   console.log(`Making a repository from the releases of ${flags.case}, which are downloaded once.`);
   const bug = await prepareCase(flags.case, dir);
-  const { agent, notice } = flags.agent ? realAgent(flags.agent, { ...bug.env, ...variables }) : replayAgent(bug);
+  const { agent, notice } = flags.agent
+    ? realAgent(flags.agent, { ...bug.env, ...variables }, bug.sandbox)
+    : replayAgent(bug);
   console.log(`The code is ${bug.credit}\n\nTask: ${bug.title}\n${notice}`);
 
+  const checks = { env: bug.env, sandbox: bug.sandbox };
   const repositories = [bug.settings];
   const plan = planRun(createTask(bug.task, repositories), repositories);
   const report = await executePlan(plan, {
     host: localHost({ dir: join(dir, "pulls"), remotes: { [bug.settings.id]: bug.origin } }),
     agent,
     git: nativeGit({ dir: join(dir, "work") }),
-    shell: localShell({ env: bug.env }),
+    shell: flags.agent ? localShell(checks) : await shellForScript(checks),
     concurrency: 2,
     signal,
     onEvent: showProgress(bug.settings.maintainedBranches),

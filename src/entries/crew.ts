@@ -30,3 +30,4 @@ export {
   morningReport,
   renderMorningReport,
 } from "../crew/views/morning-report.ts";
+export type { SandboxOptions } from "../ports/sandbox.ts";

@@ -5,3 +5,4 @@ export { type NativeGitOptions, nativeGit } from "../adapters/git/native/native-
 export { type SshSignerOptions, sshSigner } from "../adapters/git/ssh-signer.ts";
 export { type LocalHostOptions, localHost } from "../adapters/hosts/local/local-host.ts";
 export { type LocalShellOptions, localShell } from "../adapters/shell/local-shell.ts";
+export type { SandboxOptions } from "../ports/sandbox.ts";

@@ -21,6 +21,8 @@ export interface ShellRunOptions {
   home?: string;
   /** How many characters of output the caller has use for. A run reads test results from it. */
   maxOutput?: number;
+  /** Variables for this command alone, which are no secrets. They must not reach what confines the command. */
+  env?: Readonly<Record<string, string>>;
 }
 
 export interface Shell {

@@ -46,12 +46,12 @@ const checks: Record<string, (scene: Scene) => Promise<void>> = {
   },
 
   async "rejects the turn and ends its processes when the signal aborts"({ ask, abort, beating, ensureStill }) {
-    await Promise.all([rejection(() => ask(toRun(HANG)), "the turn"), beating().finally(abort)]);
+    await Promise.all([rejection(() => ask(toRun(`cd one; ${HANG}`)), "the turn"), beating().finally(abort)]);
     await ensureStill("the agent's processes to have ended");
   },
 
   async "leaves no process behind once it is closed"({ ask, close, ensureStill }) {
-    await ask(toRun(`(exec > /dev/null 2>&1; ${HEARTBEAT})`));
+    await ask(toRun(`(cd one; exec > /dev/null 2>&1; ${HEARTBEAT})`));
     await close();
     await ensureStill("the agent's background process to have ended");
   },
@@ -73,7 +73,8 @@ export function agentContract(options: AgentContractOptions): ContractCheck[] {
     const checkouts = ["one", "two"].map((directory, i) => {
       return { repository: TARGET.repository, branch: `${i + 1}.x`, directory, path: `${cwd}/${directory}` };
     });
-    await probe.run("mkdir one two");
+    // A confined agent can write only in its checkouts, so that is where its heartbeat goes.
+    await probe.run("mkdir one two && ln -s one/beat beat");
     await agent.check?.();
     const controller = new AbortController();
     const starting = agent.start({ cwd, checkouts, readOnly: [], signal: controller.signal });

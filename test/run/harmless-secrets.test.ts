@@ -100,7 +100,7 @@ test("the allow-list lets through its paths and values, but no credential of the
   const agent = ({ checkouts }) => {
     for (const { branch, path } of checkouts) write(cases[branch][1])(path);
   };
-  const report = await run(agent, { ...once, shell: localShell({ env: { API_TOKEN: own } }) });
+  const report = await run(agent, { ...once, shell: localShell({ sandbox: false, env: { API_TOKEN: own } }) });
   expect(results(report)).toEqual(each(([result]) => result));
 });
 

@@ -16,7 +16,7 @@ async function newBoard(...init: string[]) {
   const as = (name: string, ...args: string[]) =>
     execaNode(cli, ["board", "--dir", dir, "--as", name, ...args], { cwd, reject: false, env });
   const json = async (name: string, ...args: string[]) => JSON.parse((await as(name, ...args, "--json")).stdout);
-  await as("lead", "init", "--repository", origin.path, "--base", "main", "--verify", VERIFY, ...init);
+  await as("lead", "init", "--repository", origin.path, "--base", "main", "--verify", VERIFY, "--no-sandbox", ...init);
   await as("lead", "add", "--id", "a", "--title", "Add \u001b[31ma", "--spec", "- Add the file.");
   await as("w1", "join", "--role", "worker");
   const log = () => readdirSync(join(dir, "events")).map((file) => readFileSync(join(dir, "events", file), "utf8"));

@@ -23,7 +23,7 @@ function start(script: string, ...args: string[]) {
 test("four processes go from join to merged with the command alone", async () => {
   const [dir, origin] = [tempDir(), tempRepository({ main: BASE })];
   const board = (...args: string[]) => execaNode(cli, ["board", "--dir", dir, "--as", "lead", ...args]);
-  await board("init", "--repository", origin.path, "--base", "main", "--verify", VERIFY);
+  await board("init", "--repository", origin.path, "--base", "main", "--verify", VERIFY, "--no-sandbox");
   const add = (id: string, ...more: string[]) => board("add", "--id", id, "--title", id, "--spec", "Add it.", ...more);
   await add("a");
   await add("b");

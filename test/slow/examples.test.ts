@@ -1,9 +1,12 @@
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { debianProgram } from "../support/install.ts";
-import { tempDir } from "../support/repository.ts";
+import { tempDir, writeFiles } from "../support/repository.ts";
+
+debianProgram("bwrap", "bubblewrap");
 
 const TWO_FIXES = /^1\.x +unchanged.*\n2\.x +opened +proven.*\n3\.x +opened +proven/m;
 
@@ -33,8 +36,16 @@ test("the custom host keeps the contract, and gets the run's pull requests", asy
   expect(stdout).toContain("https://reviews.example.com/");
 });
 
-test("in the sandboxed shell, git works and a task's command cannot leave its checkout", async () => {
-  debianProgram("bwrap", "bubblewrap");
-  // Had the command got out, it would fail on every line.
-  expect((await example("sandboxed-shell")).stdout).toMatch(TWO_FIXES);
+test("with no sandbox on the machine, a script's example says so and goes on, and a real agent's stops", async () => {
+  const bin = tempDir();
+  writeFiles(bin, { bwrap: "#!/bin/sh\nexit 1" });
+  chmodSync(join(bin, "bwrap"), 0o755);
+  vi.stubEnv("PATH", `${bin}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { stdout } = await example("host-program");
+  expect(stdout).toContain("go without a sandbox");
+  expect(stdout).toMatch(TWO_FIXES);
+  await expect(example("host-program", "cat")).rejects.toMatchObject({
+    stderr: expect.stringMatching(/^sandbox-unavailable/),
+  });
 });

@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { copyFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -31,25 +30,22 @@ const SETTINGS = {
   telemetry: { enabled: false },
 };
 
-/** The real Gemini CLI with a scratch home, a dummy key and no network, whose model is a function. */
+/** The real Gemini CLI with a scratch home, a dummy key and no network but the port of its model, which is a function. */
 export async function gemini(model: Model) {
   const cli = join(npmPackage("@google/gemini-cli@0.72", ["--omit=optional"]), "node_modules/.bin/gemini");
+  debianProgram("bwrap", "bubblewrap");
   const home = tempDir();
-  const [socket, launcher] = [join(home, "model.sock"), join(home, "launcher.mjs")];
   writeFiles(home, { ".gemini/settings.json": JSON.stringify(SETTINGS) });
-  copyFileSync(join(import.meta.dirname, "gemini-launcher.ts"), launcher);
-  await serve(model, socket);
-  // The process namespace stays shared, so that it is the driver that has to end Gemini's children.
-  const sandbox = ["--dev-bind", "/", "/", "--unshare-net"];
+  const endpoint = await serve(model);
   return acpAgent({
-    sandbox: false,
-    command: debianProgram("bwrap", "bubblewrap"),
-    args: [...sandbox, process.execPath, launcher, socket, cli, "--acp", "--skip-trust", "-m", "gemini-2.5-flash"],
-    env: { HOME: home, TMPDIR: home, GEMINI_API_KEY: KEY },
+    command: cli,
+    args: ["--acp", "--skip-trust", "-m", "gemini-2.5-flash"],
+    env: { HOME: home, GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: `http://${endpoint}` },
+    sandbox: { write: [home], network: [endpoint] },
   });
 }
 
-async function serve(model: Model, socket: string) {
+async function serve(model: Model) {
   const server = createServer(async (request, response) => {
     const { contents = [], tools } = await json(request);
     try {
@@ -64,8 +60,9 @@ async function serve(model: Model, socket: string) {
       response.end(JSON.stringify({ error: { code: 400, message, status: "INVALID_ARGUMENT" } }));
     }
   });
-  await once(server.listen(socket), "listening");
+  await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
+  return `127.0.0.1:${server.address().port}`;
 }
 
 function conversation(contents): Conversation {

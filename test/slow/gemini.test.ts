@@ -29,7 +29,7 @@ function scenario() {
       host: localHost({ dir: tempDir(), remotes: { "acme/lists": origin.path } }),
       git: nativeGit({ dir: join(tempDir(), "work") }),
       agent: await gemini(model),
-      shell: localShell({ sandbox: false }),
+      shell: localShell(),
       onEvent: (event) => events.push(event),
     });
   return { origin, plan, events, run };
@@ -91,7 +91,5 @@ const obedient: Model = ({ prompt, results, whole }) => {
 };
 
 test.each(agentContract({}).map(({ name }, i) => [name, i]))("Gemini CLI through acpAgent %s", async (_, i) => {
-  await agentContract({ agent: await gemini(obedient), shell: localShell({ sandbox: false }), dir: tempDir() })[
-    i
-  ].run();
+  await agentContract({ agent: await gemini(obedient), shell: localShell(), dir: tempDir() })[i].run();
 });

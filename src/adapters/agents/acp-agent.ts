@@ -40,14 +40,23 @@ export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): 
     secrets: program.secrets,
     async start(workspace) {
       const acp = await import("@agentclientprotocol/sdk");
-      const agent = await program.start(workspace, "pipe");
+      const opened = await program.open(workspace);
+      const agent = await opened.start(["pipe", "pipe", "pipe"], workspace.signal).catch(async (error) => {
+        await opened.close();
+        throw error;
+      });
+      void agent.finished.then(opened.close);
       const input = Writable.toWeb(agent.child.stdin as Writable);
       const output = NodeStream.from(agent.child.stdout as Readable) as ReadableStream<Uint8Array>;
       const connection = acp
         .client({ name: "everyline" })
         .onRequest("session/request_permission", ({ params }) => answer(params))
         .connect(acp.ndJsonStream(input, output));
-      const close = () => agent.stop().then(() => connection.close());
+      const close = () =>
+        agent
+          .stop()
+          .then(opened.close)
+          .then(() => connection.close());
 
       async function explain(error: unknown): Promise<never> {
         if (connection.signal.aborted) await agent.stop();

@@ -1,26 +1,29 @@
-import type { StdioOptions } from "node:child_process";
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import which from "which";
 import * as z from "zod";
 import { EverylineError, messageOf } from "../../errors.ts";
 import { parse } from "../../input/parse.ts";
 import type { AgentWorkspace } from "../../ports/agent-driver.ts";
+import type { SandboxOptions } from "../../ports/sandbox.ts";
 import { maskOf } from "../../secrets/credentials.ts";
 import { credentialsInEnvironment } from "../../secrets/environment.ts";
 import { printable } from "../../text/plain.ts";
 import { collect } from "../process/bounded-text.ts";
 import { childEnvironment, environmentSchema } from "../process/environment.ts";
-import { type ProcessTree, startTree } from "../process/start-tree.ts";
+import type { ProcessTree, StartOptions } from "../process/start-tree.ts";
 import { sandboxSchema } from "../sandbox/options.ts";
+import { isWithin, statOf } from "../sandbox/paths.ts";
+import { createSandbox } from "../sandbox/sandbox.ts";
 
 export interface AgentProgramOptions {
   /** A name on the `PATH`, or a path from this process's working directory. It is not run through a shell. */
   command: string;
-  /** A function gets the workspace, for a sandbox that must mount its folders. Other users can read arguments. */
+  /** A function gets the workspace, for a program that must be told its folders. Other users can read arguments. */
   args?: readonly string[] | ((workspace: AgentWorkspace) => readonly string[]);
   /** What the program gets besides the base environment. Values that look like credentials are masked in all it says. */
   env?: Readonly<Record<string, string | undefined>>;
-  sandbox?: false;
+  /** What the program may reach besides its checkouts. With `false` it can do whatever this user can. */
+  sandbox?: false | SandboxOptions;
 }
 
 const optionsSchema = z.strictObject({
@@ -43,9 +46,17 @@ export interface RunningAgent extends ProcessTree {
   failure(what: string, options?: { retryable?: boolean }): EverylineError;
 }
 
+/** The program's sandbox for one agent session. */
+export interface OpenProgram {
+  start(stdio: StartOptions["stdio"], signal: AbortSignal): Promise<RunningAgent>;
+  /** Call it once the program has ended. */
+  close(): Promise<void>;
+}
+
 /** What both agent drivers need of their program. */
 export function agentProgram(options: AgentProgramOptions) {
-  const { command, args, env } = parse(optionsSchema, options, "invalid-options", "agent options");
+  const { command, args, env, ...settings } = parse(optionsSchema, options, "invalid-options", "agent options");
+  const sandbox = createSandbox(settings.sandbox, env);
   const credentials = credentialsInEnvironment(env);
   const mask = maskOf(credentials);
 
@@ -60,20 +71,40 @@ export function agentProgram(options: AgentProgramOptions) {
     );
   }
 
-  async function start(workspace: AgentWorkspace, stdio: StdioOptions): Promise<RunningAgent> {
-    const { cwd, signal } = workspace;
+  async function open(workspace: AgentWorkspace): Promise<OpenProgram> {
+    const { cwd, checkouts, readOnly } = workspace;
+    const program = await locate();
     const argv = typeof args === "function" ? args(workspace) : args;
-    const tree = await startTree(await locate(), argv, { cwd, env, stdio, signal }).catch((error) => {
-      signal.throwIfAborted();
-      throw new EverylineError("agent-missing", mask(`Cannot start ${command} in ${cwd}: ${messageOf(error)}`));
+    const confinement = await sandbox.open({
+      cwd,
+      write: checkouts.map(({ path }) => path),
+      read: [cwd, ...readOnly],
+      programs: [program, ...filesAmong(argv, cwd)],
     });
-    const stderr = collect(tree.child.stderr, STDERR_LIMIT, mask);
     return {
-      ...tree,
-      failure: (what, { retryable = true } = {}) =>
-        new EverylineError("agent-failed", mask(printable(`${command} ${what}\n${stderr()}`)).trim(), { retryable }),
+      close: confinement.close,
+      async start(stdio, signal) {
+        const tree = await confinement.start([program, ...argv], { stdio, signal }).catch((error) => {
+          signal.throwIfAborted();
+          throw new EverylineError("agent-missing", mask(`Cannot start ${command} in ${cwd}: ${messageOf(error)}`));
+        });
+        const stderr = collect(tree.child.stderr, STDERR_LIMIT, mask);
+        return {
+          ...tree,
+          failure(what, { retryable = true } = {}) {
+            const said = `${command} ${what}\n${stderr()}`.trim();
+            const message = mask(printable(`${said}\n${confinement.explain(argv.join(" "), said)}`)).trim();
+            return new EverylineError("agent-failed", message, { retryable });
+          },
+        };
+      },
     };
   }
 
-  return { secrets: () => credentials, mask, start, check: async () => void (await locate()) };
+  return { secrets: () => credentials, mask, open, check: () => locate().then(sandbox.check) };
+}
+
+/** In `node /opt/agent.js`, the script is the real program. A file in a checkout could be a link to anywhere. */
+function filesAmong(argv: readonly string[], cwd: string): string[] {
+  return argv.filter((arg) => isAbsolute(arg) && !isWithin(cwd, resolve(arg)) && statOf(arg)?.isFile());
 }

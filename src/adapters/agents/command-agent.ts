@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { type FileHandle, open, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { AgentDriver, AgentWorkspace } from "../../ports/agent-driver.ts";
+import type { AgentDriver } from "../../ports/agent-driver.ts";
 import { tail } from "../../text/plain.ts";
 import { collect } from "../process/bounded-text.ts";
-import { type AgentProgramOptions, agentProgram, REPLY_LIMIT } from "./agent-program.ts";
+import { type AgentProgramOptions, agentProgram, type OpenProgram, REPLY_LIMIT } from "./agent-program.ts";
 import { type PastTurn, withHistory } from "./history.ts";
 
 export type CommandAgentOptions = AgentProgramOptions;
@@ -14,13 +14,13 @@ export type CommandAgentOptions = AgentProgramOptions;
 export function commandAgent(options: CommandAgentOptions): AgentDriver {
   const program = agentProgram(options);
 
-  async function ask(prompt: string, workspace: AgentWorkspace): Promise<string> {
+  async function ask(opened: OpenProgram, prompt: string, signal: AbortSignal): Promise<string> {
     const input = await namelessFile(prompt);
     try {
-      const agent = await program.start(workspace, [input.fd, "pipe", "pipe"]);
+      const agent = await opened.start([input.fd, "pipe", "pipe"], signal);
       const output = collect(agent.child.stdout, REPLY_LIMIT, program.mask);
       const exitCode = await agent.finished;
-      workspace.signal.throwIfAborted();
+      signal.throwIfAborted();
       if (exitCode !== 0) throw agent.failure(`exited with ${exitCode}.\n${tail(output(), 2000).trim()}`.trim());
       return output();
     } finally {
@@ -32,14 +32,18 @@ export function commandAgent(options: CommandAgentOptions): AgentDriver {
     check: program.check,
     secrets: program.secrets,
     async start(workspace) {
-      await program.check();
+      const opened = await program.open(workspace);
       const closing = new AbortController();
       const signal = AbortSignal.any([workspace.signal, closing.signal]);
       const history: PastTurn[] = [];
       let running: Promise<unknown> = Promise.resolve();
+      const release = () => running.then(opened.close);
+      // A caller that aborts need not also close.
+      if (signal.aborted) await release();
+      signal.addEventListener("abort", release);
       return {
         async turn({ prompt }) {
-          const asking = ask(withHistory(history, prompt), { ...workspace, signal });
+          const asking = ask(opened, withHistory(history, prompt), signal);
           running = asking.catch(() => {});
           const text = await asking;
           history.push({ prompt, reply: text });
@@ -48,7 +52,7 @@ export function commandAgent(options: CommandAgentOptions): AgentDriver {
         },
         async close() {
           closing.abort();
-          await running;
+          await release();
         },
       };
     },

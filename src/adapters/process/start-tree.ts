@@ -1,4 +1,4 @@
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { type ChildProcess, type IOType, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { constants } from "node:os";
@@ -15,15 +15,18 @@ export interface ProcessTree {
   stop(): Promise<void>;
 }
 
+export interface StartOptions {
+  cwd: string;
+  env?: Environment;
+  stdio: (IOType | number)[];
+  signal: AbortSignal;
+}
+
 /**
  * Starts a program in the base environment. All that it starts ends when it exits, when `signal` aborts, or with
  * `stop`. Rejects where it cannot start. Read the child's output at once.
  */
-export async function startTree(
-  command: string,
-  args: readonly string[],
-  options: { cwd: string; env?: Environment; stdio: StdioOptions; signal: AbortSignal },
-): Promise<ProcessTree> {
+export async function startTree(command: string, args: readonly string[], options: StartOptions): Promise<ProcessTree> {
   const { cwd, stdio, signal } = options;
   signal.throwIfAborted();
   const id = randomUUID();

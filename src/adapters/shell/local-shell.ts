@@ -1,57 +1,86 @@
+import { resolve } from "node:path";
 import * as z from "zod";
-import { messageOf } from "../../errors.ts";
+import { EverylineError, messageOf } from "../../errors.ts";
 import { parse } from "../../input/parse.ts";
-import type { Shell } from "../../ports/shell.ts";
-import { maskOf } from "../../secrets/credentials.ts";
+import type { SandboxOptions } from "../../ports/sandbox.ts";
+import type { Shell, ShellResult, ShellRunOptions } from "../../ports/shell.ts";
+import { type Mask, maskOf } from "../../secrets/credentials.ts";
 import { credentialsInEnvironment } from "../../secrets/environment.ts";
+import { tail } from "../../text/plain.ts";
 import { collect } from "../process/bounded-text.ts";
 import { environmentSchema } from "../process/environment.ts";
-import { type ProcessTree, startTree } from "../process/start-tree.ts";
+import type { Confinement } from "../sandbox/confine.ts";
 import { sandboxSchema } from "../sandbox/options.ts";
+import { createSandbox } from "../sandbox/sandbox.ts";
 
 export interface LocalShellOptions {
   /** What commands get besides the base environment. Values that look like credentials are masked in the output. */
   env?: Readonly<Record<string, string | undefined>>;
-  sandbox?: false;
+  /** What commands may reach besides their checkout. With `false` they can do whatever this user can. */
+  sandbox?: false | SandboxOptions;
 }
 
 const optionsSchema = z.strictObject({ env: environmentSchema.optional(), sandbox: sandboxSchema });
 
 const OUTPUT_LIMIT = 256 * 1024;
+const CANNOT_START = 126;
 const TERMINATED = 143;
 
 // Node's pipes are sockets, on which `echo > /dev/stderr` fails, so the output goes through a real pipe and `cat`.
 // A background process would hold `cat` open, so the exit code comes on descriptor 3, and `cat` outlasts the others.
 const WRAPPER = `{ /bin/sh -c -- "$0" 3>&-; echo $? >&3; } 2>&1 | { trap "" TERM; PATH=$PATH:/usr/bin:/bin; exec cat 3>&-; }`;
 
-/** Runs commands with `/bin/sh`, as this user and with no sandbox: whoever can write a task can run code here. */
+/** Runs commands with `/bin/sh`, each in a sandbox of its own. */
 export function localShell(options: LocalShellOptions = {}): Shell {
-  const { env } = parse(optionsSchema, options, "invalid-options", "localShell options");
-  const credentials = credentialsInEnvironment(env);
+  const settings = parse(optionsSchema, options, "invalid-options", "localShell options");
+  const sandbox = createSandbox(settings.sandbox, settings.env);
+  const credentials = credentialsInEnvironment(settings.env);
   const mask = maskOf(credentials);
   return {
+    check: sandbox.check,
+    concurrency: sandbox.concurrency,
     secrets: () => credentials,
-    async run(command, { cwd, signal }) {
-      let tree: ProcessTree;
+    async run(command, options) {
+      const cwd = resolve(options.cwd);
+      const read = options.readOnly?.map((path) => resolve(path)) ?? [];
+      let confinement: Confinement | undefined;
       try {
-        tree = await startTree("/bin/sh", ["-c", WRAPPER, command], {
-          cwd,
-          env,
-          signal,
-          stdio: ["ignore", "pipe", "ignore", "pipe"],
-        });
+        confinement = await sandbox.open({ cwd, write: [cwd], read, home: options.home && resolve(options.home) });
+        return await runIn(confinement, command, options, mask);
       } catch (error) {
-        signal.throwIfAborted();
-        return { exitCode: 126, output: mask(`Cannot start /bin/sh in ${cwd}: ${messageOf(error)}\n`) };
+        options.signal.throwIfAborted();
+        if (error instanceof EverylineError) throw error;
+        return { exitCode: CANNOT_START, output: mask(`Cannot start /bin/sh in ${cwd}: ${messageOf(error)}\n`) };
+      } finally {
+        await confinement?.close();
       }
-      const output = collect(tree.child.stdout, OUTPUT_LIMIT, mask);
-      const reported = new Promise<number>((resolve) => {
-        tree.child.stdio[3]?.once("data", (code) => resolve(Number.parseInt(String(code), 10)));
-      });
-      // With no report the wrapper itself was ended, and its own exit code may be that of `cat`.
-      const exitCode = await Promise.race([reported, tree.finished.then((code) => code || TERMINATED)]);
-      await tree.stop();
-      return { exitCode, output: output() };
     },
   };
+}
+
+async function runIn(
+  confinement: Confinement,
+  command: string,
+  { env, signal, maxOutput = OUTPUT_LIMIT }: ShellRunOptions,
+  mask: Mask,
+): Promise<ShellResult> {
+  const tree = await confinement.start(["/bin/sh", "-c", WRAPPER, command], {
+    env,
+    signal,
+    stdio: ["ignore", "pipe", "pipe", "pipe"],
+  });
+  const printed = collect(tree.child.stdout, maxOutput, mask);
+  const complaints = collect(tree.child.stderr, 2000, mask);
+  const report = new Promise<number>((done) => {
+    tree.child.stdio[3]?.once("data", (code) => done(Number.parseInt(String(code), 10)));
+  });
+  const reported = await Promise.race([report, tree.finished.then(() => undefined)]);
+  await tree.stop();
+  const ended = reported ?? (await tree.finished);
+  // With no report, either the wrapper was ended or the sandbox did not start. Neither may look like a failed test.
+  if (reported === undefined && ended > 0 && ended < 128) throw new Error(complaints().trim() || `exit ${ended}`);
+  const exitCode = reported ?? (ended || TERMINATED);
+  const output = printed();
+  const hints = exitCode === 0 ? "" : confinement.explain(command, output);
+  return { exitCode, output: hints ? tail(`${output.trimEnd()}\n${mask(hints)}\n`, maxOutput) : output };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { sandboxSchema } from "../../adapters/sandbox/options.ts";
 import type { BoardSettings } from "../../crew/board/events.ts";
 import { EverylineError } from "../../errors.ts";
 import { parse } from "../../input/parse.ts";
@@ -14,6 +15,10 @@ export interface InitOptions {
   setup?: string;
   tests?: string[];
   env?: string[];
+  sandbox: boolean;
+  read?: string[];
+  write?: string[];
+  network?: string[];
   silence: number;
   ageLimit: number;
   attempts: number;
@@ -37,6 +42,7 @@ export async function init({ board, dir, name }: Context, options: InitOptions):
     repositories,
     remotes: { [id]: url },
     env,
+    sandbox: sandboxOf(options),
     delivery: "merge",
     silence,
     ageLimit,
@@ -49,6 +55,16 @@ export async function init({ board, dir, name }: Context, options: InitOptions):
   const warning = isPath ? pathWarning(url, base) : undefined;
   const text = `The board in ${dir} merges into ${base} of ${url}.${warning ? `\nWarning: ${warning}` : ""}`;
   return { json: { dir, settings, warning }, text };
+}
+
+function sandboxOf({ sandbox, read, write, network }: InitOptions): BoardSettings["sandbox"] {
+  if (!read && !write && !network) return sandbox ? undefined : false;
+  if (!sandbox)
+    throw new EverylineError("invalid-options", "--no-sandbox cannot go with --read, --write or --network.");
+  parse(sandboxSchema, { read, write, network }, "invalid-options", "sandbox");
+  // Members run in different folders, and each has a home of its own.
+  const stored = (path: string) => (path.startsWith("~") ? path : resolve(path));
+  return { read: read?.map(stored), write: write?.map(stored), network };
 }
 
 function pathWarning(path: string, base: string): string | undefined {

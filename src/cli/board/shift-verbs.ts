@@ -31,6 +31,14 @@ export function shiftVerbs(define: Define): void {
     .option("--setup <command>", "installs what a clean checkout needs")
     .option("--tests <glob...>", "the test files, where the usual patterns miss them")
     .option("--env <names>", "variables that the commands get from each member's environment", names)
+    .option("--read <path...>", "what the commands may read besides their checkout and the toolchains")
+    .option("--write <path...>", "what the commands may also write")
+    .option(
+      "--network <hosts>",
+      'all that the commands may reach, as host or host:port; "public" is the default',
+      names,
+    )
+    .option("--no-sandbox", "run the commands unconfined, as each member's own user")
     .addOption(time("--silence <time>", "how long a member may go unheard").default(DEFAULTS.silence, "30m"))
     .addOption(time("--age-limit <time>", "the guard's --stop-after").default(DEFAULTS.ageLimit, "8h"))
     .option("--attempts <n>", "failed attempts before a card is parked", count, DEFAULTS.maxAttempts);

@@ -26,7 +26,10 @@ function seatOf({ dir, name, board, state: { settings } }: Context): Seat {
     name,
     host: localHost({ dir: join(dir, "pulls"), remotes: settings.remotes }),
     git: nativeGit({ dir: join(dir, "work"), cacheDir: join(dir, "cache") }),
-    shell: localShell({ env: Object.fromEntries((settings.env ?? []).map((name) => [name, process.env[name]])) }),
+    shell: localShell({
+      env: Object.fromEntries((settings.env ?? []).map((name) => [name, process.env[name]])),
+      sandbox: settings.sandbox,
+    }),
     signal: interruption(),
   };
 }

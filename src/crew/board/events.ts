@@ -1,5 +1,6 @@
 import type { Baseline } from "../../change/capture.ts";
 import type { GateResult } from "../../gates/gate.ts";
+import type { SandboxOptions } from "../../ports/sandbox.ts";
 import type { RepositorySettings, Task } from "../../task/types.ts";
 
 export type Role = "coordinator" | "worker" | "observer";
@@ -11,6 +12,8 @@ export interface BoardSettings {
   remotes?: Record<string, string>;
   /** The names of the variables that the `board` command passes to the checks. Never their values. */
   env?: string[];
+  /** What the `board` command's checks may reach. With `false` they are not confined. */
+  sandbox?: false | SandboxOptions;
   /** What becomes of verified work. */
   delivery: "merge" | "pull-request";
   /** The default is `"squash"`. */

@@ -2,8 +2,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { debianProgram } from "../../support/install.ts";
 import { addFeature, project, REPOSITORY, VERIFY } from "./project.ts";
 import { current, release } from "./versions.ts";
+
+// A board of the release has no sandbox settings, so the new command confines its checks.
+debianProgram("bwrap", "bubblewrap");
 
 const ROLES = { lead: "coordinator", w1: "worker", obs: "observer" };
 const states = ({ cards }) => Object.fromEntries(cards.map(({ id, state }) => [id, state]));
