@@ -14,6 +14,7 @@ export type ErrorCode =
   | "branch-missing"
   | "source-branch-missing"
   | "reference-missing"
+  | "source-not-merged"
   | "branch-exists"
   | "repository-empty"
   | "repository-not-found"

@@ -21,6 +21,7 @@ const LAYERS = [
   "pull-request",
   "pipeline",
   "run",
+  "backport",
   "maintenance",
 ];
 const PORTABLE = [...LAYERS, "crew"];

@@ -1,4 +1,4 @@
-import type { PlanReference, PlanTarget } from "./types.ts";
+import type { Plan } from "./types.ts";
 
 /** What this version of the library can run. A runner reports these to whoever calls `admitRun`. */
 export const capabilities: readonly string[] = [
@@ -8,9 +8,10 @@ export const capabilities: readonly string[] = [
   "pull-request-options",
   "allow-secrets",
   "package-lines",
+  "backport",
 ];
 
-export function requiredBy(targets: readonly PlanTarget[], references: readonly PlanReference[]): string[] {
+export function requiredBy({ task, targets, references }: Pick<Plan, "task" | "targets" | "references">): string[] {
   const names = [
     ...targets.flatMap(({ branch, createFrom = "" }) => [branch, createFrom]),
     ...references.map(({ ref }) => ref),
@@ -26,5 +27,6 @@ export function requiredBy(targets: readonly PlanTarget[], references: readonly 
       : []),
     ...(targets.some(({ policy }) => policy.allowSecrets) ? ["allow-secrets"] : []),
     ...(names.some((name) => name.includes("@")) ? ["package-lines"] : []),
+    ...(task.source ? ["backport"] : []),
   ];
 }

@@ -14,6 +14,10 @@ export function writeInstructions(briefing: Briefing): string {
   return [
     "Carry out one task in each target folder below. There is nobody to ask: where the specification leaves a choice, make the smallest sound one and say so.",
     section("Task", ["Title:", fenced(task.title), "Specification:", fenced(task.spec)]),
+    section(
+      "The original pull request's description",
+      task.source?.description ? [fenced(task.source.description)] : [],
+    ),
     section("Targets", targetList(targets)),
     section("References", referenceList(briefing)),
     section("New lines", newLines(briefing)),

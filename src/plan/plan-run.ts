@@ -2,7 +2,7 @@ import { asJson } from "../input/parse.ts";
 import { lineKey } from "../task/names.ts";
 import { parseTask } from "../task/parse-task.ts";
 import { resolve } from "../task/resolve.ts";
-import { checksFor, readSettings } from "../task/settings.ts";
+import { checksFor, maintainedLines, readSettings } from "../task/settings.ts";
 import { createdLines } from "../task/target-rules.ts";
 import type { Reference, RepositorySettings, Task } from "../task/types.ts";
 import { requiredBy } from "./capabilities.ts";
@@ -35,17 +35,20 @@ export function planRun(task: Task, repositories: readonly RepositorySettings[],
       ...layout,
       pullRequest: (stored.pullRequest ?? target.pullRequest) && { ...stored.pullRequest, ...target.pullRequest },
       checks: checksFor(settings, createFrom ? [branch, createFrom] : [branch]),
-      policy: policyFor(settings),
+      policy: { ...policyFor(settings), ...(stored.source && settings.pick === false && { pick: false }) },
       feedback: feedback.length > 0 ? feedback : undefined,
     };
   });
 
   const { id, title, spec, reproduce, confidential, supersedes } = stored;
   const references = planReferences(resolved.references, targets, earlier);
-  const body = { task: { id, title, spec, reproduce, confidential, supersedes }, targets, references };
+  const home = resolved.source && find(resolved.source.repository);
+  const source = resolved.source &&
+    home && { ...resolved.source, lines: [...new Set([home.defaultBranch, ...maintainedLines(home)])] };
+  const body = { task: { id, title, spec, reproduce, confidential, supersedes, source }, targets, references };
   const instructions = writeInstructions({ ...body, earlier, hostText });
   // What a runner would refuse is refused here, before it is queued.
-  return parsePlan({ formatVersion: 1, requires: requiredBy(targets, references), ...body, instructions });
+  return parsePlan({ formatVersion: 1, requires: requiredBy(body), ...body, instructions });
 }
 
 /** The task's own references, then each earlier line that has no folder yet. */

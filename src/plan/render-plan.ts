@@ -10,6 +10,7 @@ export function renderPlan(plan: Plan): string {
   const { task, targets, references, requires } = parsePlan(plan);
   const summary = block(`${task.id}: ${task.title}`, [
     ["targets", String(targets.length)],
+    ["source", task.source && `${task.source.repository} ${task.source.commits.join("\n")}`],
     ["reproduce", task.reproduce],
     ["confidential", task.confidential && "the specification is not published"],
     ...references.map(

@@ -2,8 +2,15 @@ import type * as z from "zod";
 import type { Issue } from "../errors.ts";
 import { anyText, fields, flag, list, optional, phrase, text } from "../input/fields.ts";
 import { LIMITS } from "../task/limits.ts";
-import { lineKey } from "../task/names.ts";
-import { formatVersion, referenceFields, summaryFields, supersedes, targetFields } from "../task/schemas.ts";
+import { branchName, lineKey } from "../task/names.ts";
+import {
+  formatVersion,
+  referenceFields,
+  sourceFields,
+  summaryFields,
+  supersedes,
+  targetFields,
+} from "../task/schemas.ts";
 import { checksSchema, policyFields } from "../task/settings.ts";
 import { repeatedTargets, unusableSources } from "../task/target-rules.ts";
 import { MAX_EARLIER_LINES } from "./earlier-lines.ts";
@@ -20,13 +27,15 @@ const target = fields({
   feedback: optional(list(feedbackText, LIMITS.entries)),
 });
 
+const source = fields({ ...sourceFields, lines: list(branchName, LIMITS.settingsEntries + 1, 1) });
+
 const reference = fields({ ...referenceFields, directory: anyText, optional: optional(flag) });
 
 /** A plan as `planRun` gives it and as it is stored. */
 export const planSchema: z.ZodType<Plan> = fields({
   formatVersion,
   requires: list(phrase, LIMITS.entries),
-  task: fields({ ...summaryFields, supersedes }),
+  task: fields({ ...summaryFields, supersedes, source: optional(source) }),
   targets: list(target, LIMITS.targets, 1),
   references: list(reference, LIMITS.references + LIMITS.targets * MAX_EARLIER_LINES),
   instructions: text(LIMITS.instructions),

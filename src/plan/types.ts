@@ -1,15 +1,20 @@
-import type { Checks, Policy, Reference, Target, Task } from "../task/types.ts";
+import type { Checks, Policy, Reference, Source, Target, Task } from "../task/types.ts";
 
 /** All that a run will do, as JSON. */
 export interface Plan {
   formatVersion: 1;
   /** The capabilities that a runner needs. */
   requires: string[];
-  task: Pick<Task, "id" | "title" | "spec" | "reproduce" | "confidential" | "supersedes">;
+  task: Pick<Task, "id" | "title" | "spec" | "reproduce" | "confidential" | "supersedes"> & { source?: PlanSource };
   targets: PlanTarget[];
   references: PlanReference[];
   /** The agent's first prompt. A run appends what it finds, such as which lines are affected. */
   instructions: string;
+}
+
+export interface PlanSource extends Source {
+  /** The default branch and the maintained lines. Each commit must be on one of them. */
+  lines: string[];
 }
 
 export interface PlanTarget extends Target {

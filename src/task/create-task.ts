@@ -12,7 +12,7 @@ import type { RepositorySettings, Task, TaskInput } from "./types.ts";
 export function createTask(input: TaskInput, repositories: readonly RepositorySettings[]): Task {
   const find = readSettings(repositories);
   const parsed = parse(taskInputSchema, input, "invalid-task", "task");
-  const { repository: _, ...task } = parsed;
+  const { repository: _, source: __, ...task } = parsed;
   const places = resolve(parsed, find);
   return asJson({ formatVersion: 1, ...withConfidentiality(task, places), ...places });
 }

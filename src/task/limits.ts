@@ -4,6 +4,8 @@ const KiB = 1024;
 export const LIMITS = {
   targets: 100,
   references: 20,
+  /** The commits of a source. */
+  commits: 250,
   /** The entries of any other list in a task: labels, reviewers, a target's feedback. */
   entries: 100,
   /** The entries of a list in a repository's settings. */

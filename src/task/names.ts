@@ -47,6 +47,7 @@ function name(check: (value: string) => NameCheck) {
 
 export const branchName = name(checkBranchName);
 export const refName = name(checkRef).overwrite((ref) => (isCommitId(ref) ? ref.toLowerCase() : ref));
+export const commitId = refName.refine(isCommitId, "must be a full commit id, from `git rev-parse`");
 export const taskId = name((id) => checkName(id, TASK_ID_RULES));
 export const repositoryId = name((id) => checkName(id, REPOSITORY_RULES));
 

@@ -6,15 +6,15 @@ import { LIMITS } from "./limits.ts";
 import { lineKey } from "./names.ts";
 import { type FindSettings, maintainedLines } from "./settings.ts";
 import { repeatedTargets, unusableSources } from "./target-rules.ts";
-import type { Reference, RepositorySettings, Target, TargetInput, TaskInput } from "./types.ts";
+import type { Reference, RepositorySettings, Source, Target, TargetInput, TaskInput } from "./types.ts";
 
 type Complain = (path: Issue["path"], message: string) => void;
 
 /** Holds a parsed input against the settings: fills in what it left to them, and spells each repository as they do. */
 export function resolve(
-  input: Pick<TaskInput, "repository" | "targets" | "references">,
+  input: Pick<TaskInput, "repository" | "targets" | "references" | "source">,
   find: FindSettings,
-): { targets: Target[]; references: Reference[] } {
+): { targets: Target[]; references: Reference[]; source?: Source } {
   const issues: Issue[] = [];
   const complain: Complain = (path, message) => issues.push({ path, message });
   const lookUp = (repository: string | undefined, ...path: Issue["path"]) => {
@@ -37,13 +37,19 @@ export function resolve(
     const repository = settingsOf(reference, "references", i)?.id;
     if (repository) references.set(lineKey(repository, reference.ref), { repository, ref: reference.ref });
   }
+  const sourceRepository = input.source && settingsOf(input.source, "source")?.id;
 
   // With a target missing, the rules below would point at the wrong rows.
   if (targets.length < wanted.length) throw refusal("invalid-task", "task", issues);
   const repeats = repeatedTargets(targets);
   issues.push(...unusableSources(targets));
   refuseIfAny(issues.length > 0 ? "invalid-task" : "duplicate-target", "task", [...issues, ...repeats]);
-  return { targets, references: [...references.values()] };
+  const source = input.source && {
+    ...input.source,
+    repository: sourceRepository as string,
+    commits: [...new Set(input.source.commits)],
+  };
+  return { targets, references: [...references.values()], source };
 }
 
 function defaultTargets(settings: RepositorySettings, allVersions: boolean, complain: Complain): TargetInput[] {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { fields, flag, list, optional, phrase, text } from "../input/fields.ts";
 import { oneLine } from "../text/plain.ts";
 import { LIMITS } from "./limits.ts";
-import { branchName, refName, repositoryId, taskId } from "./names.ts";
+import { branchName, commitId, refName, repositoryId, taskId } from "./names.ts";
 import { command } from "./settings.ts";
 import type { Task } from "./types.ts";
 
@@ -31,6 +31,13 @@ export const targetFields = {
 export const referenceFields = {
   repository: repositoryId,
   ref: refName.describe("A branch name, or a full commit id of 40 or 64 hex digits."),
+};
+
+export const sourceFields = {
+  repository: repositoryId,
+  commits: list(commitId, LIMITS.commits, 1).describe("Full commit ids, oldest first."),
+  pullRequest: optional(fields({ id: phrase, url: text(LIMITS.title).trim() })),
+  description: optional(text(LIMITS.spec)),
 };
 
 /** What a task and its plan both hold. */
@@ -79,6 +86,9 @@ export const taskInputSchema = fields({
   ).describe(
     "Branches or commits for the agent to read, such as a fix that is already on main. They are never changed.",
   ),
+  source: optional(fields({ ...sourceFields, repository: defaultedRepository })).describe(
+    "For a backport: the merged commits to carry to the targets.",
+  ),
   pullRequest: optional(pullRequest).describe("Options for every pull request of the task."),
 });
 
@@ -92,6 +102,7 @@ export const taskSchema: z.ZodType<Task> = fields({
   ...summaryFields,
   targets: list(fields(targetFields), LIMITS.targets, 1),
   references: list(fields(referenceFields), LIMITS.references),
+  source: optional(fields(sourceFields)),
   pullRequest: optional(pullRequest),
   supersedes,
 });

@@ -42,6 +42,7 @@ export const policyFields = {
   ),
   maxChangedFiles: count,
   maxFileBytes: count,
+  pick: optional(flag),
 };
 
 // zod silently drops a "__proto__" key, and a line would lose its checks. It passes through with a space after it.
@@ -80,6 +81,7 @@ export const repositorySettingsSchema: z.ZodType<RepositorySettings> = fields({
   testPaths: optional(policyFields.testPaths).describe("Globs for test files. They replace the defaults."),
   allowCiChanges: optional(policyFields.allowCiChanges).describe("Let a change touch CI definitions."),
   allowSecrets: policyFields.allowSecrets.describe("Secrets that a change may add."),
+  pick: optional(flag).describe("False sends every line of a backport to the agent."),
   maxChangedFiles: optional(policyFields.maxChangedFiles).describe("The most files that one change may touch."),
   maxFileBytes: optional(policyFields.maxFileBytes).describe("The largest file that a change may write."),
 }).superRefine(({ defaultBranch, maintainedBranches = [], branchChecks = {} }, context) => {

@@ -18,6 +18,17 @@ export interface Reference {
   ref: string;
 }
 
+/** The merged commits that a backport carries to other lines. */
+export interface Source {
+  repository: string;
+  /** Full ids, oldest first. A merge commit stands for all that it brought to its first parent. */
+  commits: string[];
+  /** Where they were merged. Each backport links to it, and it gets a comment with every line's outcome. */
+  pullRequest?: { id: string; url: string };
+  /** For the agent alone. It is never published, and a change to it revises nothing. */
+  description?: string;
+}
+
 /** Applied when a pull request is opened. Later attempts leave what people changed. */
 export interface PullRequestOptions {
   draft?: boolean;
@@ -52,6 +63,8 @@ export interface Policy {
   allowSecrets?: AllowedSecrets;
   maxChangedFiles: number;
   maxFileBytes: number;
+  /** False sends every line of a backport to the agent, with no pick. */
+  pick?: boolean;
 }
 
 export interface AllowedSecrets {
@@ -88,6 +101,8 @@ export interface Task {
   spec: string;
   targets: Target[];
   references: Reference[];
+  /** Makes it a backport: each line first gets a pick of these commits. */
+  source?: Source;
   /** A command that fails while the bug exists. */
   reproduce?: string;
   /**
@@ -113,6 +128,7 @@ export interface TaskInput extends Pick<Task, "id" | "title" | "spec" | "reprodu
   /** `"maintained"` is exactly the repository's maintained list. Without targets, its `newTasks` decides. */
   targets?: "maintained" | readonly TargetInput[];
   references?: readonly { repository?: string; ref: string }[];
+  source?: Omit<Source, "repository" | "commits"> & { repository?: string; commits: readonly string[] };
 }
 
 /** A field that is left out stays as it is. `null` clears an optional one. */
