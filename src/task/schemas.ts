@@ -36,8 +36,13 @@ export const referenceFields = {
 export const sourceFields = {
   repository: repositoryId,
   commits: list(commitId, LIMITS.commits, 1).describe("Full commit ids, oldest first."),
-  pullRequest: optional(fields({ id: phrase, url: text(LIMITS.title).trim() })),
-  description: optional(text(LIMITS.spec)),
+  pullRequest: optional(
+    fields({
+      id: phrase.describe("Its number."),
+      url: text(LIMITS.title).trim().describe("Its page on the git host."),
+    }),
+  ).describe("The pull request that they were merged in."),
+  description: optional(text(LIMITS.spec)).describe("Background for the agent. It is never published."),
 };
 
 /** What a task and its plan both hold. */
