@@ -18,7 +18,9 @@ async function handIn(...flags: string[]) {
   await board(["join", "--role", "worker"]);
   await board(["add", "--id", "a", "--title", "A", "--spec", "Add a."]);
   await board(["claim", "a"]);
-  writeFiles(JSON.parse((await board(["checkout", "a", "--json"])).stdout).path, { a: "", "test/a.sh": "test -f a" });
+  const { path, reason } = JSON.parse((await board(["checkout", "a", "--json"], { reject: false })).stdout);
+  if (!path) return reason;
+  writeFiles(path, { a: "", "test/a.sh": "test -f a" });
   return (await board(["hand-in", "a"], { reject: false })).all;
 }
 

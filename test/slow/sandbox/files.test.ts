@@ -101,6 +101,10 @@ test("of /etc it sees certificates and the like, and nothing that only root may 
   expect(output).not.toMatch(/shadow|private:/);
 });
 
+test("a command has no capabilities, with which root could undo a mount", async () => {
+  expect((await run("grep CapEff /proc/self/status")).output).toMatch(/^CapEff:\s+0+\n$/);
+});
+
 test("toolchains in the home work, and show nothing else of it", async () => {
   const says = (path: string) => `#!/bin/sh\ncat ${path}\n`;
   const home = homeWith({
