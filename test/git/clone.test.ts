@@ -1,9 +1,10 @@
 import * as fs from "node:fs";
 import { isomorphicGit } from "everyline/isomorphic";
 import { nativeGit } from "everyline/node";
+import { execa } from "execa";
 import http from "isomorphic-git/http/node";
 import { describe, expect, test } from "vitest";
-import { git, tempDir } from "../support/repository.ts";
+import { git, gitEnv, tempDir } from "../support/repository.ts";
 import { addCommits, author, commitOn, token, useGitServers } from "./engine-fixture.ts";
 
 const serve = useGitServers();
@@ -67,10 +68,12 @@ describe.each([
     const locked = await checkOut({ url: origin.lockedUrl.replace("//", `//bot:${encodeURIComponent(token)}@`) });
     expect(locked.run("remote", "get-url", "origin")).toBe(origin.lockedUrl);
 
-    const { store, tip, run } = await checkOut(origin.remote);
+    const { store, tip, run, path: cwd } = await checkOut(origin.remote);
     expect(run("rev-parse", "origin/main")).toBe(tip);
     for (const to of ["origin", origin.remote.url]) {
-      expect(() => run("push", to, "HEAD:refs/heads/leak")).toThrow("only-everyline-pushes");
+      // The server runs in this process, so a push that got through would hang a synchronous call.
+      const push = execa("git", ["push", to, "HEAD:refs/heads/leak"], { cwd, env: gitEnv, extendEnv: false });
+      await expect(push).rejects.toThrow("only-everyline-pushes");
     }
     const commit = await commitOn(store, tip);
     await store.push(origin.remote, { branch: "new-line", commit });
