@@ -91,7 +91,7 @@ describe("options", () => {
     vi.stubEnv("PATH", bin);
     await expect(engine.open("run")).rejects.toMatchObject({ code: "git-missing" });
     await expect(engine.listBranches({ url: bin })).rejects.toMatchObject({ code: "git-missing" });
-    script("git", "echo git version 2.30.2", bin);
+    script("git", "echo git version 2.33.8", bin);
     await expect(engine.open("run")).rejects.toMatchObject({ code: "git-unsupported" });
   });
 
