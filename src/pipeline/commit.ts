@@ -1,5 +1,7 @@
 import type { Plan } from "../plan/types.ts";
+import type { GitStore, NewCommit } from "../ports/git-engine.ts";
 import { commitMessage } from "../records/commit-message.ts";
+import type { Style } from "../records/style.ts";
 import { marksAsked, type Trailers } from "../records/trailers.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import type { Context } from "./context.ts";
@@ -25,7 +27,16 @@ export async function commitChange(
   const trailers = { ...asked, feedback, reviewedTree: tree, test: task.confidential ? undefined : change.test };
   const about = { task: redactedTask(task, secrets), target };
   const message = secrets.redact(commitMessage(style, about, account, trailers));
-  return { ...change, trailers, commit: await store.writeCommit({ tree, parents, message, author: style.author }) };
+  return { ...change, trailers, commit: await writeOurCommit(style, store, { tree, parents, message }) };
+}
+
+/** Every commit that will be pushed is written here, so that none goes unsigned. A pick keeps its own author. */
+export function writeOurCommit(
+  { author, sign }: Style,
+  store: GitStore,
+  commit: Pick<NewCommit, "tree" | "parents" | "message"> & Partial<Pick<NewCommit, "author">>,
+): Promise<string> {
+  return store.writeCommit({ ...commit, author: commit.author ?? author, committer: author, sign });
 }
 
 /** Credentials are hidden before the text is marked up, since an escaped one would no longer be recognised. */

@@ -87,7 +87,7 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
     hostGates: gates.map((gate) => hostGate(gate, turnTimeout)),
     repairRounds,
     turnTimeout,
-    style: { author: options.author ?? DEFAULT_AUTHOR, signOff, shape },
+    style: { author: options.author ?? DEFAULT_AUTHOR, signOff, sign: options.sign, shape },
   };
 }
 

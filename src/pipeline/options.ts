@@ -30,6 +30,8 @@ export interface RunOptions extends ConnectionOptions {
   author?: Author;
   /** Adds the author's `Signed-off-by` to each commit. */
   signOff?: boolean;
+  /** Signs every commit that is pushed, as `sshSigner` does. It is given the commit's text, and gives the signature. */
+  sign?(payload: string): Promise<string>;
   /** Reshapes the default text. What it returns is published as it is, after the scan for secrets. */
   shape?: Partial<Record<"title" | "body" | "commitMessage", (text: string, about: ShapeContext) => string>>;
   /** An error that it throws is ignored. */

@@ -37,6 +37,7 @@ export const runFields = {
   timeouts: fields({ turn: duration.optional(), command: duration.optional() }).optional(),
   author: fields({ name: identity, email: identity }).optional(),
   signOff: z.boolean().optional(),
+  sign: callback,
   shape: fields({ title: callback, body: callback, commitMessage: callback }).optional(),
   onEvent: callback,
 };

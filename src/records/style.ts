@@ -9,5 +9,6 @@ export interface ShapeContext {
 export interface Style {
   author: Author;
   signOff: boolean;
+  sign?(payload: string): Promise<string>;
   shape: Partial<Record<"title" | "body" | "commitMessage", (text: string, about: ShapeContext) => string>>;
 }
