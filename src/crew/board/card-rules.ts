@@ -1,3 +1,4 @@
+import { editRefusal, linkRefusal, steer, unfinished } from "./backlog-rules.ts";
 import type { BoardEvent, CardLine, EventOf } from "./events.ts";
 import { sameLine } from "./events.ts";
 import { handInProblem, proofProblem } from "./evidence.ts";
@@ -12,11 +13,13 @@ export function cardRefusal(board: BoardState, card: Card, event: Extract<BoardE
   const { by } = event;
   switch (event.type) {
     case "linked":
-      return link(board, card, event.after);
+      return linkRefusal(board, card, event.after) ?? inState(card, "open", "parked");
     case "claimed":
       return claim(board, card);
     case "checked-out":
       return write(board, card, by);
+    case "refreshed":
+      return write(board, card, by) ?? sameAttempt(card, event.workspace);
     case "handed-in":
       return write(board, card, by) ?? sameAttempt(card, event.workspace) ?? evidence(handInProblem(card, event));
     case "released":
@@ -24,11 +27,16 @@ export function cardRefusal(board: BoardState, card: Card, event: Extract<BoardE
     case "parked":
       if (by !== coordinatorOf(board)) return own(card, by);
       return inState(card, "open", "claimed", "handed-in", "verifying", "verified", "published");
-    case "reopened": {
-      // A member that could reopen its own card would have no limit on its attempts.
-      const member = board.members.get(by)?.status === "present";
-      return inState(card, "parked") ?? (member ? coordinate(board, by) : undefined);
-    }
+    case "reopened":
+      return inState(card, "parked", "closed") ?? steer(board, by);
+    case "answered":
+      return inState(card, "parked") ?? steer(board, by);
+    case "edited":
+      return unfinished(board, card) ?? steer(board, by) ?? editRefusal(board, card, event);
+    case "closed":
+      return unfinished(board, card) ?? steer(board, by);
+    case "inspected":
+      return verifying(card, by);
     case "verifying":
       return startVerifying(board, card, by);
     case "accepted":
@@ -52,7 +60,7 @@ export function cardRefusal(board: BoardState, card: Card, event: Extract<BoardE
     case "published":
       return deliver(board, card, by, event);
     case "cleaned":
-      return card.scratch.includes(event.workspace) ? undefined : inState(card, "merged");
+      return card.scratch.includes(event.workspace) ? undefined : inState(card, "merged", "closed");
     case "spent":
       return event.amount >= 0 && event.amount < Infinity
         ? undefined
@@ -96,14 +104,6 @@ function write(board: BoardState, card: Card, by: string): Found {
 
 function sameAttempt(card: Card, workspace = card.workspace): Found {
   return workspace === card.workspace ? undefined : refuse("one-owner", `That attempt at ${card.id} has ended.`);
-}
-
-function link(board: BoardState, card: Card, after: string): Found {
-  if (!board.cards.has(after)) return refuse("known-card", `There is no card ${after} to wait for.`);
-  const reached = new Set([after]);
-  for (const id of reached) for (const next of board.cards.get(id)?.after ?? []) reached.add(next);
-  if (reached.has(card.id)) return refuse("no-cycle", `${card.id} would wait for itself, through ${after}.`);
-  return inState(card, "open", "parked");
 }
 
 function claim(board: BoardState, card: Card): Found {

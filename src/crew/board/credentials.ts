@@ -14,9 +14,14 @@ export async function refuseSecrets(text: string): Promise<void> {
 
 /** The text of the actions that only people and agents write. */
 export function typedText(action: Action): string {
-  if (action.type === "added")
-    return [action.task.title, action.task.spec, action.task.reproduce, action.waiver].join("\n");
-  if (action.type === "noted") return action.text;
+  if (action.type === "added" || action.type === "edited") {
+    return [action.task?.title, action.task?.spec, action.task?.reproduce, action.waiver].join("\n");
+  }
+  if (action.type === "noted" || action.type === "answered") return action.text;
+  if (action.type === "closed") return action.reason;
+  if (action.type === "rejected") {
+    return [action.counterexample?.command, ...Object.values(action.counterexample?.files ?? {})].join("\n");
+  }
   if (action.type !== "configured") return "";
   const checks = action.settings.repositories.flatMap((r) => [r.checks, ...Object.values(r.branchChecks ?? {})]);
   return checks.flatMap((commands) => Object.values(commands ?? {})).join("\n");

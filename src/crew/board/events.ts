@@ -42,6 +42,8 @@ export interface CardFolder extends CardLine {
   tip?: string;
   /** Whether the folder starts with that attempt's changes. */
   carried?: boolean;
+  /** The files in which that work and the line disagree. They hold conflict markers, for the worker to settle. */
+  conflicts?: string[];
   baseline: Baseline;
 }
 
@@ -79,22 +81,43 @@ export interface CheckedWork extends Work {
   gates: GateResult[];
 }
 
+/** An input with which an observer broke a hand-in. Every later attempt must pass it. */
+export interface Counterexample {
+  command: string;
+  /** The text of the files that the command needs, by their paths in the checkout. */
+  files?: Record<string, string>;
+}
+
 export type Action =
   | { type: "configured"; settings: BoardSettings }
   | { type: "joined"; role: Role; session?: AgentSessionRef }
   | { type: "pulse" }
   /** With `abandon`, the reason why the last member leaves verified work behind. */
   | { type: "left"; abandon?: string }
-  | { type: "evicted"; member: string }
+  /** With `interrupted`, the member's cards lose no attempt. */
+  | { type: "evicted"; member: string; interrupted?: boolean }
+  /** No agent session starts for a while, because of something that would fail any card. */
+  | { type: "paused"; reason: string }
+  | { type: "resumed" }
   | { type: "noted"; text: string }
   | { type: "added"; task: Task; after: string[]; waiver?: string }
   | { type: "linked"; card: string; after: string }
+  /** A person's decision on a parked card, which reopens it. */
+  | { type: "answered"; card: string; text: string }
+  /** What is left out stays as it is. A `waiver` of null takes the waiver away. */
+  | { type: "edited"; card: string; task?: Task; after?: string[]; waiver?: string | null; dropCounterexamples?: true }
+  /** Ends a card without a merge. Those that wait for it go on, or are parked if it was `unwanted`. */
+  | { type: "closed"; card: string; reason: string; unwanted?: boolean }
   | { type: "claimed"; card: string }
   | { type: "checked-out"; card: string; workspace: string; folders: CardFolder[] }
+  /** A hand-in met a conflict, so the attempt's folders were brought up to their lines. */
+  | { type: "refreshed"; card: string; workspace: string; folders: CardFolder[] }
+  /** A scratch workspace holds the handed-in work, for its verifier to try. */
+  | { type: "inspected"; card: string; workspace: string }
   | { type: "assumed"; card: string; text: string }
   | { type: "spent"; card: string; amount: number; currency: string }
-  /** Gives up a claim or a verification. With `failed`, it counts as an attempt. */
-  | { type: "released"; card: string; reason: string; failed?: boolean }
+  /** Gives up a claim or a verification. With `failed`, it counts as an attempt. With `interrupted`, its process died. */
+  | { type: "released"; card: string; reason: string; failed?: boolean; interrupted?: boolean }
   | { type: "parked"; card: string; reason: string }
   | { type: "reopened"; card: string }
   | {
@@ -107,8 +130,9 @@ export type Action =
   | { type: "moved"; card: string; work: Work }
   | { type: "verifying"; card: string }
   | { type: "accepted"; card: string; work: CheckedWork[] }
-  | { type: "rejected"; card: string; reason: string }
-  | { type: "returned"; card: string; reason: string }
+  | { type: "rejected"; card: string; reason: string; counterexample?: Counterexample }
+  /** It counts as an attempt unless `failed` is false, as for a conflict. */
+  | { type: "returned"; card: string; reason: string; failed?: boolean }
   /** The commit that is about to land: the verified one, `from`, or its changes over a newer base. */
   | { type: "staged"; card: string; from: string; work: CheckedWork }
   | ({ type: "published" | "merged"; card: string; commit: string; url: string; warning?: string } & CardLine)

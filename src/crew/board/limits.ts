@@ -4,6 +4,8 @@ import { type Refusal, refuse } from "./refusal.ts";
 /** In UTF-16 units, as `String.length` counts. Every command reads the whole log, so what goes into it is bounded. */
 export const LIMITS = { name: 40, title: 200, spec: 20_000, text: 4000, event: 1_000_000 } as const;
 
+const TEXTS = { noted: "journal entry", assumed: "assumption", answered: "answer" };
+
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u;
 
 /** What is wrong with the event's own text, whatever the board holds. */
@@ -22,13 +24,17 @@ export function textProblem(event: BoardEvent): Refusal | undefined {
 }
 
 function* textsOf(event: BoardEvent): Generator<[what: string, text: string, limit: number]> {
-  if (event.type === "added") {
-    yield ["title", event.task.title, LIMITS.title];
-    yield ["specification", event.task.spec, LIMITS.spec];
-    if (event.waiver !== undefined) yield ["reason for the waiver", event.waiver, LIMITS.text];
+  if (event.type === "added" || event.type === "edited") {
+    if (event.task) yield ["title", event.task.title, LIMITS.title];
+    if (event.task) yield ["specification", event.task.spec, LIMITS.spec];
+    if (typeof event.waiver === "string") yield ["reason for the waiver", event.waiver, LIMITS.text];
+  }
+  if (event.type === "rejected" && event.counterexample) {
+    yield ["command", event.counterexample.command, LIMITS.text];
+    yield ["counterexample", JSON.stringify(event.counterexample), LIMITS.spec];
   }
   if (event.type === "left" && event.abandon !== undefined) yield ["reason", event.abandon, LIMITS.text];
-  if ("text" in event) yield [event.type === "noted" ? "journal entry" : "assumption", event.text, LIMITS.text];
+  if ("text" in event) yield [TEXTS[event.type], event.text, LIMITS.text];
   if ("reason" in event) yield ["reason", event.reason, LIMITS.text];
   yield ["event", JSON.stringify(event), LIMITS.event];
 }

@@ -1,3 +1,4 @@
+import { taskRefusal, waiverRefusal } from "./backlog-rules.ts";
 import { cardRefusal } from "./card-rules.ts";
 import type { BoardEvent, EventOf } from "./events.ts";
 import { textProblem } from "./limits.ts";
@@ -6,7 +7,16 @@ import { coordinatorOf, isSilent, ring, watchedBy } from "./ring.ts";
 import { type BoardState, cardsIn } from "./state.ts";
 
 /** A person may tend the backlog without joining the ring. */
-const OPEN_TO_ALL: readonly BoardEvent["type"][] = ["configured", "added", "linked", "reopened", "cleaned"];
+const OPEN_TO_ALL: readonly BoardEvent["type"][] = [
+  "configured",
+  "added",
+  "linked",
+  "reopened",
+  "answered",
+  "edited",
+  "closed",
+  "cleaned",
+];
 
 /** Why the event may not be added to the board, if it may not. */
 export function refusalOf(board: BoardState, event: BoardEvent): Refusal | undefined {
@@ -44,6 +54,8 @@ function actionRefusal(board: BoardState, event: BoardEvent): Refusal | undefine
       return add(board, event);
     case "pulse":
     case "noted":
+    case "paused":
+    case "resumed":
       return undefined;
     default:
       return refuse("well-formed", "The board knows no such action.");
@@ -96,14 +108,8 @@ function evict(board: BoardState, { by, at, member }: EventOf<"evicted">): Refus
 
 function add(board: BoardState, { by, task, after, waiver }: EventOf<"added">): Refusal | undefined {
   if (board.cards.has(task.id)) return refuse("unique-card", `There is already a card ${task.id}.`);
-  if (task.targets.some(({ createFrom }) => createFrom)) {
-    return refuse("well-formed", "A card cannot start a new line, since only a person merges that. Use executePlan.");
-  }
   if (after.includes(task.id)) return refuse("no-cycle", `${task.id} cannot wait for itself.`);
   const unknown = after.find((id) => !board.cards.has(id));
   if (unknown !== undefined) return refuse("known-card", `There is no card ${unknown} to wait for. Add it first.`);
-  if (waiver !== undefined && board.members.get(by)?.role === "worker") {
-    return refuse("evidence", "A worker cannot waive a card's control break.");
-  }
-  return undefined;
+  return taskRefusal(task) ?? waiverRefusal(board, by, waiver);
 }

@@ -1,6 +1,16 @@
 import type { GateResult } from "../../gates/gate.ts";
 import type { Task } from "../../task/types.ts";
-import type { AgentSessionRef, BoardEvent, BoardSettings, CardFolder, CardLine, Proof, Role, Work } from "./events.ts";
+import type {
+  AgentSessionRef,
+  BoardEvent,
+  BoardSettings,
+  CardFolder,
+  CardLine,
+  Counterexample,
+  Proof,
+  Role,
+  Work,
+} from "./events.ts";
 import { refusalError, refuse } from "./refusal.ts";
 
 /** What the log adds up to. A card is replaced on each change, so one that is held stays as it was. */
@@ -11,13 +21,16 @@ export interface BoardState {
   cards: Map<string, Card>;
   /** Everyone who ever joined. Those who are present stand in the order of the ring. */
   members: Map<string, Member>;
+  /** Set while the crew waits for an outage to end. `at` is an ISO time. */
+  paused?: { at: string; reason: string };
   /** What agents have cost, by currency. */
   spent: Map<string, number>;
-  /** The events that the morning report lists: assumptions, setbacks and incidents. */
+  /** The events that the morning report lists: assumptions, answers, setbacks, pauses and incidents. */
   notable: BoardEvent[];
 }
 
-export type CardState = "open" | "claimed" | "handed-in" | "verifying" | "verified" | "published" | "merged" | "parked";
+export type CardState =
+  "open" | "claimed" | "handed-in" | "verifying" | "verified" | "published" | "merged" | "parked" | "closed";
 
 export interface Card {
   id: string;
@@ -33,17 +46,32 @@ export interface Card {
   authors: readonly string[];
   /** Failed attempts since it was added or reopened. */
   failures: number;
-  /** Why it is parked, or how its last attempt ended. */
+  /** Attempts since then whose process or agent session died. They have a limit of their own. */
+  interruptions: number;
+  /** Why it is parked or closed, or how its last attempt ended. */
   reason?: string;
+  /** What people have decided, each with the reason for which the card was parked. */
+  answers: readonly (Remark & { question: string })[];
+  assumptions: readonly Remark[];
+  /** The latest of what its owners wrote in their journals while they held it. */
+  notes: readonly Remark[];
+  counterexamples: readonly Counterexample[];
   /** The workspaces that have not been cleaned up, oldest first. */
   workspaces: readonly CardWorkspace[];
   /** The names of the workspaces that are in use for checks or being set up, or whose process was killed. */
   scratch: readonly string[];
+  /** The one of those that a verifier was given to try the work in. */
+  inspection?: string;
   /** The name of the workspace in which work goes on. */
   workspace?: string;
   /** The latest hand-in, and the targets that earlier ones got merged. */
   work: readonly CardWork[];
   unchanged: readonly (CardLine & { reason: string })[];
+}
+
+export interface Remark {
+  by: string;
+  text: string;
 }
 
 export interface CardWorkspace {
@@ -52,6 +80,8 @@ export interface CardWorkspace {
   folders: readonly CardFolder[];
   /** What was handed in from it. What comes back unmerged is dropped from the list. */
   handedIn?: readonly Work[];
+  /** The same, with nothing dropped. */
+  pushed?: readonly Work[];
 }
 
 export interface CardWork extends Work {
@@ -76,6 +106,10 @@ export interface Member {
   started: number;
   /** The time of its last event, as written there. */
   heard: string;
+  /** The number and time of each event of its latest stay, which show when it was awake. */
+  writes: { number: number; at: string }[];
+  /** The card that it claimed last. */
+  lastClaim?: string;
   /** The latest entry of its journal. */
   lastNote?: string;
   /** The agent sessions that have joined under this name during its latest stay. */
@@ -99,6 +133,10 @@ export function isFrozen({ state }: Card): boolean {
   return state === "handed-in" || state === "verifying" || state === "verified";
 }
 
+export function isFinished({ state }: Card): boolean {
+  return state === "merged" || state === "closed";
+}
+
 export const IN_FLIGHT: readonly CardState[] = ["claimed", "handed-in", "verifying", "verified"];
 
 /** The targets' commits that have yet to land. */
@@ -108,7 +146,12 @@ export function pendingWork(card: Card): CardWork[] {
 
 /** The cards that stand between this one and a claim. */
 export function waitsFor(board: BoardState, card: Card): string[] {
-  return card.after.filter((id) => board.cards.get(id)?.state !== "merged");
+  return card.after.filter((id) => !isFinished(cardOf(board, id)));
+}
+
+/** The unfinished cards that depend on this one directly. */
+export function dependentsOf(board: BoardState, id: string): Card[] {
+  return [...board.cards.values()].filter((card) => card.after.includes(id) && !isFinished(card));
 }
 
 export function cardsIn(board: BoardState, ...states: CardState[]): Card[] {

@@ -26,7 +26,7 @@ export function cardHistory(events: readonly BoardEvent[], id: string): Entry[] 
   });
 }
 
-const LETS_GO = ["released", "parked", "handed-in", "accepted", "rejected", "returned"];
+const LETS_GO = ["released", "parked", "handed-in", "accepted", "rejected", "returned", "closed"];
 
 /** An entry belongs to the journal of whoever wrote it, so nobody can write in another's. */
 export function journalOf(events: readonly BoardEvent[], member: string): Entry[] {
@@ -46,6 +46,11 @@ function describe(event: Extract<BoardEvent, { card: string }>): string | undefi
       return `checked it out in ${event.folders.map(({ path }) => path).join(", ")}`;
     case "assumed":
       return `assumed: ${event.text}`;
+    case "answered":
+      return `answered: ${event.text}`;
+    case "refreshed":
+      return "brought its folder up to date, after a conflict";
+    case "closed":
     case "released":
     case "parked":
     case "rejected":

@@ -51,6 +51,8 @@ export function morningReport(board: BoardState): MorningReport {
 function incident(event: BoardEvent): { text: string } | undefined {
   if (event.type === "evicted")
     return { text: `${event.member} went silent, and ${event.by} freed its cards and role.` };
+  if (event.type === "paused") return { text: `The crew paused: ${event.reason}` };
+  if (event.type === "resumed") return { text: "The crew went on." };
   if (event.type === "left") {
     return { text: `${event.by} closed the shift over verified, unmerged work: ${event.abandon}` };
   }
@@ -74,6 +76,7 @@ export function renderMorningReport(report: MorningReport): string {
       rows((c) => `${c.state}  ${c.owner ?? ""} ${remarkOn(c)}`, "open", "claimed", "handed-in", "verifying"),
     ],
     ["Merged", rows((card) => `by ${card.owner}, ${remarkOn(card)}`, "merged")],
+    ["Closed", rows(({ reason }) => reason ?? "", "closed")],
     ["Setbacks", setbacks.map(said)],
     ["Incidents", incidents.map(({ at, text }) => [at, text])],
   ];
