@@ -21,8 +21,8 @@ const LAYERS = [
   "pull-request",
   "pipeline",
   "run",
-  "backport",
   "maintenance",
+  "backport",
 ];
 const PORTABLE = [...LAYERS, "crew"];
 const ORDER = [...PORTABLE, "adapters", "testing", "cli", "entries"];

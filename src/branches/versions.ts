@@ -42,6 +42,15 @@ export function hasVersion(name: string): boolean {
   return /\d/.test(name);
 }
 
+/** The lines whose version this is: `5.4` and `v5.4.1` both find `branch-5.4` and `5.4.x`. Empty for other text. */
+export function linesWithVersion(text: string, lines: readonly string[]): string[] {
+  if (!/^v?\d+(?:[._-](?:\d+|x))*$/i.test(text)) return [];
+  const numbers = (name: string) => versionOf(name).filter((part) => part !== Number.MAX_VALUE && part !== -1);
+  const having = (version: Version) => lines.filter((line) => compare(numbers(line), version) === 0);
+  const exact = having(numbers(text));
+  return exact.length > 0 ? exact : having(numbers(text).slice(0, 2));
+}
+
 export function isOlder(name: string, other: string): boolean {
   return compare(versionOf(name), versionOf(other)) < 0;
 }

@@ -1,3 +1,4 @@
+export * from "../backport/index.ts";
 export * from "../branches/index.ts";
 export type { CommandRun } from "../checks/run-command.ts";
 export { type ErrorCode, EverylineError, type Issue } from "../errors.ts";

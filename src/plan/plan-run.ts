@@ -29,11 +29,12 @@ export function planRun(task: Task, repositories: readonly RepositorySettings[],
     const settings = find(repository) as RepositorySettings;
     const layout = targetLayout(stored.id, target);
     const feedback = [...(requests.get(lineKey(repository, branch)) ?? [])];
+    const layers = [settings.pullRequest, stored.pullRequest, target.pullRequest];
     earlier.set(layout.directory, earlierLines(target, settings, created));
     return {
       ...target,
       ...layout,
-      pullRequest: (stored.pullRequest ?? target.pullRequest) && { ...stored.pullRequest, ...target.pullRequest },
+      pullRequest: layers.some(Boolean) ? Object.assign({}, ...asJson(layers)) : undefined,
       checks: checksFor(settings, createFrom ? [branch, createFrom] : [branch]),
       policy: { ...policyFor(settings), ...(stored.source && settings.pick === false && { pick: false }) },
       feedback: feedback.length > 0 ? feedback : undefined,

@@ -3,19 +3,9 @@ import { fields, flag, list, optional, phrase, text } from "../input/fields.ts";
 import { oneLine } from "../text/plain.ts";
 import { LIMITS } from "./limits.ts";
 import { branchName, commitId, refName, repositoryId, taskId } from "./names.ts";
+import { pullRequestOptions } from "./pull-request-options.ts";
 import { command } from "./settings.ts";
 import type { Task } from "./types.ts";
-
-const reviewer = phrase.overwrite((name) => name.replace(/^@(?=\w)/, ""));
-
-const pullRequest = fields({
-  draft: optional(flag).describe("Open it as a draft."),
-  labels: optional(list(phrase, LIMITS.entries)).describe("Names of labels to put on it."),
-  reviewers: optional(list(reviewer, LIMITS.entries)).describe("User names on the git host to ask for a review."),
-  assignees: optional(list(reviewer, LIMITS.entries)).describe("User names on the git host to assign it to."),
-  milestone: optional(phrase).describe("The title of an open milestone to put it in."),
-  autoMerge: optional(flag).describe("Only if the user asked: have the git host merge it once its rules are met."),
-});
 
 const defaultedRepository = optional(repositoryId).describe("Leave out to use the task's repository.");
 
@@ -25,7 +15,9 @@ export const targetFields = {
   createFrom: optional(branchName).describe(
     "Only for a branch that does not exist yet, and only if the user named its source: the branch to start it from.",
   ),
-  pullRequest: optional(pullRequest).describe("Overrides the task's pullRequest for this target, field by field."),
+  pullRequest: optional(pullRequestOptions).describe(
+    "Overrides the task's pullRequest for this target, field by field.",
+  ),
 };
 
 export const referenceFields = {
@@ -94,7 +86,7 @@ export const taskInputSchema = fields({
   source: optional(fields({ ...sourceFields, repository: defaultedRepository })).describe(
     "For a backport: the merged commits to carry to the targets.",
   ),
-  pullRequest: optional(pullRequest).describe("Options for every pull request of the task."),
+  pullRequest: optional(pullRequestOptions).describe("Options for every pull request of the task."),
 });
 
 export const formatVersion = z.enum({ first: 1 } as const, "must be the number 1");
@@ -108,6 +100,6 @@ export const taskSchema: z.ZodType<Task> = fields({
   targets: list(fields(targetFields), LIMITS.targets, 1),
   references: list(fields(referenceFields), LIMITS.references),
   source: optional(fields(sourceFields)),
-  pullRequest: optional(pullRequest),
+  pullRequest: optional(pullRequestOptions),
   supersedes,
 });

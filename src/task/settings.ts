@@ -3,8 +3,10 @@ import { checkBranchName } from "../branches/check-name.ts";
 import type { Issue } from "../errors.ts";
 import { fields, flag, fromText, list, optional, phrase, text } from "../input/fields.ts";
 import { parse, refuseIfAny } from "../input/parse.ts";
+import { labelPatterns } from "./label-patterns.ts";
 import { LIMITS } from "./limits.ts";
 import { branchName, repositoryId } from "./names.ts";
+import { pullRequestOptions } from "./pull-request-options.ts";
 import type { Checks, RepositorySettings } from "./types.ts";
 
 export const command = text(LIMITS.command).trim();
@@ -82,6 +84,11 @@ export const repositorySettingsSchema: z.ZodType<RepositorySettings> = fields({
   allowCiChanges: optional(policyFields.allowCiChanges).describe("Let a change touch CI definitions."),
   allowSecrets: policyFields.allowSecrets.describe("Secrets that a change may add."),
   pick: optional(flag).describe("False sends every line of a backport to the agent."),
+  labels: optional(labelPatterns).describe('Maps labels to lines, such as { "backport *": "branch-$1" }.'),
+  inherit: optional(list(z.enum(["labels", "reviewers"], 'must be "labels" or "reviewers"'), LIMITS.entries)).describe(
+    "What a backport takes over from its original.",
+  ),
+  pullRequest: optional(pullRequestOptions).describe("Defaults for every pull request, field by field."),
   maxChangedFiles: optional(policyFields.maxChangedFiles).describe("The most files that one change may touch."),
   maxFileBytes: optional(policyFields.maxFileBytes).describe("The largest file that a change may write."),
 }).superRefine(({ defaultBranch, maintainedBranches = [], branchChecks = {} }, context) => {

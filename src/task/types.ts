@@ -91,6 +91,12 @@ export interface RepositorySettings extends Partial<Omit<Policy, "testPaths" | "
   requireProof?: Policy["requireProof"] | (string & {});
   /** Globs for test files. They replace the defaults. */
   testPaths?: readonly string[];
+  /** Maps labels to lines, such as `{ "backport *": "branch-$1" }`. It replaces the usual spellings. */
+  labels?: Readonly<Record<string, string>>;
+  /** What a backport takes over from its original. The type admits other words for the same reason as in `newTasks`. */
+  inherit?: readonly ("labels" | "reviewers" | (string & {}))[];
+  /** Defaults for every pull request. A task's own options override them field by field. */
+  pullRequest?: PullRequestOptions;
 }
 
 /** One approved specification and its targets, as JSON. */

@@ -1,0 +1,44 @@
+import type { RunOptions } from "../../pipeline/options.ts";
+import type { GitHost } from "../../ports/git-host.ts";
+
+/** What an event asks for, as JSON. `runJob` carries it out. */
+export type EventJob = BackportJob | UpdateJob;
+
+export interface BackportJob {
+  type: "backport";
+  repository: string;
+  /** The merged pull request. */
+  id: string;
+  /** As a `/backport` comment names them. Without them, the labels choose. */
+  lines?: string[];
+}
+
+/** Follows up on backports that exist. */
+export type UpdateJob = { type: "update"; repository: string } & (
+  | { /** A backport's pull request, or its original. */ id: string }
+  | { /** A line that has moved. */ line: string }
+  | { /** A commit on which a check has failed. */ commit: string }
+);
+
+export interface EventOptions {
+  host: GitHost;
+  signal?: AbortSignal;
+}
+
+export interface WebhookOptions extends EventOptions {
+  /** The webhook's secret, as it was entered on the git host. */
+  secret: string;
+}
+
+/** What a CI job knows of why it runs. */
+export type CiEvent =
+  /** GitHub and Gitea: `GITHUB_EVENT_NAME`, and the parsed file at `GITHUB_EVENT_PATH`. */
+  | { name: string; payload: unknown }
+  /** GitLab: the job's environment. */
+  | { variables: Readonly<Record<string, string | undefined>> };
+
+export interface JobOptions extends Omit<RunOptions, "agent"> {
+  agent?: RunOptions["agent"];
+  /** Hears of a request that names no line, and of a backport that an update had to leave out. */
+  onWarning?(warning: string): void;
+}
