@@ -7,7 +7,14 @@ import { background } from "./agent/background.ts";
 import { implementPrompt } from "./agent/prompts.ts";
 import { type AgentContext, type Conversation, repairLoop } from "./agent/repair-loop.ts";
 import { addCosts, createSession } from "./agent/session.ts";
-import { initialState, isUnanswered, judgementOf, type TargetState } from "./agent/target-state.ts";
+import {
+  initialState,
+  isUnanswered,
+  judgementOf,
+  type States,
+  type TargetState,
+  warningsOf,
+} from "./agent/target-state.ts";
 import { type Batch, joinBatches } from "./batch.ts";
 import type { CheckedOut } from "./check-out.ts";
 import { type Change, isUntouched } from "./job.ts";
@@ -22,6 +29,8 @@ export interface Brief extends Pick<Conversation, "readReply"> {
   absent: readonly string[];
   /** Hears of each amount that a session spends, as it happens. */
   onCost?(cost: Cost): void;
+  /** Hears where every line stands before and after each turn, and who reviews. */
+  onProgress?(states: States, reviewer: string): Promise<void>;
 }
 
 /**
@@ -32,7 +41,7 @@ export async function implement(
   context: AgentContext,
   agents: Agents,
   { active, ended }: Batch<CheckedOut>,
-  { plan, workspace, absent, readReply, onCost }: Brief,
+  { plan, workspace, absent, readReply, onCost, onProgress }: Brief,
 ): Promise<Batch<Change> & { cost?: Cost; stopped?: string }> {
   if (active.length === 0) return { active: [], ended };
   const checkouts = active.map(({ job: { target }, folder: { path } }) => ({
@@ -45,20 +54,21 @@ export async function implement(
   // An author approves its own work nearly every time, so the review never runs in its session.
   const reviewer = createSession(context, agents.reviewer ?? agents.agent, place, onCost);
   const repositories = new Set([...plan.targets, ...plan.references].map(({ repository }) => repository));
+  const reviewerName = agents.reviewer
+    ? "an independent reviewer"
+    : "a fresh session of the agent that wrote the change";
   const conversation = {
     author,
     reviewer,
-    reviewerName: agents.reviewer ? "an independent reviewer" : "a fresh session of the agent that wrote the change",
+    reviewerName,
     spansRepositories: repositories.size > 1,
     bugCaught: [...ended.values()].some((outcome) => showsTheBug(plan.task, outcome)),
     readReply,
+    onProgress: async (states: States) => onProgress?.(states, reviewerName),
   };
 
-  const prompt = implementPrompt(
-    plan,
-    { active, ended },
-    { absent, background: await background(workspace, plan, active) },
-  );
+  const prompt = async (about: States) =>
+    implementPrompt(plan, { active: about, ended }, { absent, background: await background(workspace, plan, about) });
   const initial = active.map((item) => initialState(item, context.repairRounds));
   const close = async () => addCosts(await author.close(), await reviewer.close());
   const { states, stopped } = await repairLoop(context, conversation, initial, prompt).catch((error) =>
@@ -77,7 +87,8 @@ function conclude(state: TargetState): Batch<Change> {
   const { job, latest, account, before, folder } = state;
   const end = (outcome: Outcome) => ({ active: [], ended: new Map([[job.target.directory, outcome]]) });
   const { results: gates = [], failure } = judgementOf(state) ?? {};
-  const { leftOut: warnings = [], misplacedAt: keptAt = latest.gone ? undefined : folder.path } = latest;
+  const warnings = warningsOf(state);
+  const { misplacedAt: keptAt = latest.gone ? undefined : folder.path } = latest;
   const error = state.error ?? (isUnanswered(state) ? NO_ANSWER : failure && gateError(failure));
   if (error) return end({ status: "failed", error, gates, warnings, keptAt });
   if (!isUntouched(job, latest.tree)) {

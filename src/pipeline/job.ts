@@ -6,6 +6,7 @@ import type { GateSubject } from "../gates/gate-input.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { GitFolder, GitWorkspace } from "../ports/git-engine.ts";
 import type { PullRequest } from "../ports/git-host.ts";
+import type { Account, Approval, Question } from "./agent/target-state.ts";
 import type { Context } from "./context.ts";
 /** Where one target's work starts. */
 export interface JobStart {
@@ -20,9 +21,24 @@ export interface JobStart {
   /** Set where `start` already holds work of this task: the marks of what it carried out, and what came with it. */
   revises?: { done: string[]; pullRequest?: PullRequest; test?: string };
   /** Unpublished work on top of `start`, which the agent's folder begins with. */
-  carried?: { commit: string; tree: string };
+  carried?: Carried;
   /** The other branches that git shows in this target's checkouts. */
   branches?: ReadonlyMap<string, string>;
+}
+
+/** A commit on top of a job's `start`, or `start` itself. Without an `account`, it goes to the agent. */
+export interface Carried {
+  commit: string;
+  tree: string;
+  /** What the agent is told of it. It must then answer for the line, and leave no conflict markers. */
+  note?: string;
+  /** Says that the work is finished. It is judged first, and the agent hears of it only if it does not pass. */
+  account?: Account & { changed: boolean };
+  /** The advice that the agent has had on finished work. By default, none is given. */
+  asked?: readonly Question["topic"][];
+  warnings?: string[];
+  /** The review of this very tree and account, on this very base. */
+  approval?: Approval;
 }
 
 /** One target's part in one attempt: where it starts, and the means to read and check its trees. */

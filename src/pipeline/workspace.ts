@@ -8,7 +8,7 @@ export function workspaceName(label: string): string {
 
 export function openWorkspace({ git, signal }: Omit<ConnectionOptions, "host">, label: string): Promise<GitWorkspace> {
   signal?.throwIfAborted();
-  return git.open(workspaceName(label), { signal });
+  return git.open(workspaceName(label), { signal, expires: true });
 }
 
 /** Removes all but the `kept` folders. What cannot be removed is litter, and no reason to lose a report. */

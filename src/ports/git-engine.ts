@@ -7,8 +7,11 @@ import type { CallOptions, Remote } from "./git-host.ts";
 export interface GitEngine {
   /** The remote's branches, by name without `refs/heads/`, with their commits. Empty for an empty repository. */
   listBranches(remote: Remote, options?: CallOptions): Promise<Map<string, string>>;
-  /** Makes the workspace of this name, or opens it as an earlier process left it. `signal` ends all work in it. */
-  open(name: string, options?: CallOptions): Promise<GitWorkspace>;
+  /**
+   * Makes the workspace of this name, or opens it as an earlier process left it. `signal` ends all work in it. With
+   * `expires`, nobody will open it by name again, so the engine may remove it some time after its process lets go of it.
+   */
+  open(name: string, options?: CallOptions & { expires?: boolean }): Promise<GitWorkspace>;
 }
 
 /** One run's folders and object stores. One process uses it at a time, but its calls may overlap. */
@@ -21,6 +24,25 @@ export interface GitWorkspace {
   store(repository: string): GitStore;
   /** Removes everything but the checkouts or other folders at these paths, and what git needs in them. Works after an abort too. */
   close(keep?: readonly string[]): Promise<void>;
+  /** For a workspace that `expires`. Without it, a repeat pays the agent again. */
+  notes?: WorkspaceNotes;
+}
+
+/**
+ * What one run leaves for the next. Notes lie where no agent or command is given access. `close` keeps them, and with
+ * them the stores. A workspace is abandoned once it is closed or its process has ended.
+ */
+export interface WorkspaceNotes {
+  /** What other workspaces know this one by. */
+  id: string;
+  /** Replaces this workspace's notes under `key`, which is hexadecimal. With no `text` it removes them. */
+  write(key: string, text?: string): Promise<void>;
+  /** Moves the notes under these keys here from every abandoned workspace. Each goes to at most one caller. */
+  take(keys: readonly string[]): Promise<{ key: string; text: string; from: string }[]>;
+  /** A store of an abandoned workspace, if it is still there. */
+  storeOf(id: string, repository: string): Promise<GitStore | undefined>;
+  /** Removes an abandoned workspace, unless it still has notes. */
+  discard(id: string): Promise<void>;
 }
 
 export interface GitStore {

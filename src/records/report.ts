@@ -7,6 +7,7 @@ export type TargetCode =
   | "verify-failed"
   | "still-affected"
   | "change-missing"
+  | "conflict-unresolved"
   | "check-broken"
   | "not-proven"
   | "tests-lost"

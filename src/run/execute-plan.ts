@@ -1,9 +1,10 @@
 import { addCosts } from "../pipeline/agent/session.ts";
 import { advance, joinBatches } from "../pipeline/batch.ts";
-import { checkOut } from "../pipeline/check-out.ts";
 import { commitChange } from "../pipeline/commit.ts";
 import { type Context, createContext } from "../pipeline/context.ts";
 import { type Agents, implement } from "../pipeline/implement.ts";
+import { type KeptWork, keptWork } from "../pipeline/kept-work.ts";
+import { checkOutCarried } from "../pipeline/kept-work-check-out.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import { type Outcomes, safeError } from "../pipeline/outcome.ts";
 import { openPullRequests } from "../pipeline/pull-request.ts";
@@ -32,6 +33,7 @@ export async function executePlan(stored: Plan, options: RunOptions): Promise<Re
   const plan = parsePlan(stored);
   checkOptions(runFields, options);
   const context = createContext(options, plan);
+  const kept = keptWork(context, plan);
   const workspaces: GitWorkspace[] = [];
   let outcomes: Outcomes = new Map();
   let cost: Cost | undefined;
@@ -39,7 +41,7 @@ export async function executePlan(stored: Plan, options: RunOptions): Promise<Re
     do {
       const workspace = await openWorkspace(options, plan.task.id);
       workspaces.push(workspace);
-      const result = await attempt(context, options, plan, workspace, outcomes);
+      const result = await attempt(context, options, { plan, workspace, kept, earlier: outcomes });
       [outcomes, cost] = [result.outcomes, addCosts(cost, result.cost)];
     } while ([...outcomes.values()].some(({ lostRace }) => lostRace) && workspaces.length < MAX_ATTEMPTS);
   } catch (thrown) {
@@ -48,6 +50,8 @@ export async function executePlan(stored: Plan, options: RunOptions): Promise<Re
     // A second attempt that fails must not hide the first one's pull requests.
     outcomes = failLostRaces(outcomes, error);
   } finally {
+    const last = workspaces.at(-1);
+    if (last) await kept.settle(last, outcomes);
     await Promise.all(workspaces.map((workspace) => closeWorkspace(workspace, keptFolders(outcomes))));
   }
 
@@ -56,15 +60,29 @@ export async function executePlan(stored: Plan, options: RunOptions): Promise<Re
   return writeReport(context, plan, outcomes, cost);
 }
 
+interface Attempt {
+  plan: Plan;
+  workspace: GitWorkspace;
+  kept: KeptWork;
+  /** The outcomes of this run's attempt before. */
+  earlier: Outcomes;
+}
+
 /** Reads the remote, and takes the targets that need work through the pipeline. */
-async function attempt(context: Context, agents: Agents, plan: Plan, workspace: GitWorkspace, earlier: Outcomes) {
+async function attempt(context: Context, agents: Agents, { plan, workspace, kept, earlier }: Attempt) {
   const remote = await prepareRemote(context, agents, plan, workspace, earlier);
   const { jobs, undescribed, reading } = await assignWork(context, plan, workspace, remote);
   const absent = reading.flatMap(({ directory, commit }) => (commit ? [] : directory));
 
   const rechecked = await advance(context, undescribed, (work) => recheck(context, work), RECHECK);
-  const folders = await checkOut(context, workspace, { active: jobs, ended: rechecked.ended }, reading);
-  const changes = await implement(context, agents, folders, { plan, workspace, absent });
+  const resumed = await kept.resume(workspace, jobs);
+  const folders = await checkOutCarried(context, workspace, { active: resumed, ended: rechecked.ended }, reading);
+  const changes = await implement(context, agents, folders, {
+    plan,
+    workspace,
+    absent,
+    onProgress: kept.saverFor(workspace),
+  });
   const commits = await advance(context, changes, (change) => commitChange(context, change), PUBLISH);
   const pushed = await advance(context, commits, (commit) => pushChange(context, plan, commit), PUBLISH);
   const outcomes = await openPullRequests(context, plan, joinBatches(rechecked, pushed));

@@ -94,6 +94,7 @@ export async function openDisk(fs: FileSystem) {
     read,
     remove,
     makeFolders,
+    rename: (from: string, to: string) => fs.rename(at(from), at(to)),
     list: async (folder: string) => (await entries(folder)).map(([name]) => name),
     listFolders: async (folder: string) =>
       (await entries(folder)).flatMap(([name, isFolder]) => (isFolder ? name : [])),

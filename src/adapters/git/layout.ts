@@ -12,6 +12,10 @@ export const LAYOUT = {
   /** A home folder for each checkout's commands. */
   homes: "homes",
   scratch: "scratch",
+  /** What a run has written down of its work, for a repeat. */
+  notes: "notes",
+  /** A file that names the process which holds a run's workspace. */
+  owner: "owner",
 } as const;
 
 /**

@@ -1,9 +1,12 @@
-import type { GitStore, GitWorkspace } from "../../ports/git-engine.ts";
+import type { GitEngine, GitStore, GitWorkspace } from "../../ports/git-engine.ts";
+import { dirOf, hasFence, removeExpired } from "./abandoned.ts";
 import { absent, type Disk } from "./disk.ts";
 import type { Engine } from "./engine.ts";
 import { asEverylineError, cancelled, gitFailed } from "./failures.ts";
 import { readRecord, recordPaths } from "./folder.ts";
 import { FENCE, folderName, LAYOUT } from "./layout.ts";
+import { noteFiles, notesOf } from "./notes.ts";
+import { own, writeUnowned } from "./owner.ts";
 import { inParallel } from "./parallel.ts";
 import { openStore, type Workspace } from "./store.ts";
 
@@ -12,10 +15,12 @@ export async function openWorkspace(
   engine: Engine,
   dir: string,
   name: string,
-  outer?: AbortSignal,
+  { signal: outer, expires }: Parameters<GitEngine["open"]>[1] = {},
 ): Promise<GitWorkspace> {
   if (outer?.aborted) throw cancelled();
   const root = await createRoot(engine.disk, dir, name).catch(asEverylineError);
+  const release = expires ? await own(engine.disk, root).catch(asEverylineError) : undefined;
+  if (expires) await removeExpired(engine.disk, dirOf(root));
   const ending = new AbortController();
   const end = () => ending.abort();
   if (outer?.aborted) end();
@@ -38,29 +43,32 @@ export async function openWorkspace(
       stores.set(repository, store);
       return store;
     },
+    ...(expires && { notes: notesOf(workspace) }),
     async close(keep = []) {
       outer?.removeEventListener("abort", end);
       end();
       // A call that is still writing would bring back what is being removed.
       await Promise.allSettled(running);
-      await clear(workspace, keep).catch(asEverylineError);
+      await release?.();
+      await clear(workspace, keep)
+        .finally(async () => expires && (await engine.disk.stat(root)) && writeUnowned(engine.disk, root))
+        .catch(asEverylineError);
     },
   };
 }
 
 async function createRoot(disk: Disk, dir: string, name: string): Promise<string> {
   const root = `${await disk.resolve(dir)}/${folderName(name)}`;
-  const fence = `${root}/.git`;
   // Closing removes the folder, so it must not be one that somebody else keeps under the same name.
-  if (!(await disk.list(root).catch(absent))?.length) await disk.replaceFile(fence, FENCE);
-  else if (!(await disk.stat(fence))?.isFile() || (await disk.readText(fence)) !== FENCE) {
+  if (!(await disk.list(root).catch(absent))?.length) await disk.replaceFile(`${root}/.git`, FENCE);
+  else if (!(await hasFence(disk, root))) {
     throw gitFailed(`${root} exists and is not a workspace. Move it, or choose another dir.`);
   }
   for (const folder of [LAYOUT.stores, LAYOUT.cwd]) await disk.makeFolders(`${root}/${folder}`);
   return root;
 }
 
-/** Removes all but the checkouts in `keep`, with their records, their stores and the fence. */
+/** Removes all but the checkouts in `keep`, with their records, their stores and the fence, and any notes. */
 async function clear(workspace: Workspace, keep: readonly string[]): Promise<void> {
   const { root, engine } = workspace;
   const { disk } = engine;
@@ -73,6 +81,10 @@ async function clear(workspace: Workspace, keep: readonly string[]): Promise<voi
       kept.push(path, `${root}/${LAYOUT.stores}`, `${root}/.git`);
     }
   }
+  if ((await noteFiles(disk, root)).length > 0) {
+    kept.push(`${root}/${LAYOUT.notes}`, `${root}/${LAYOUT.stores}`, `${root}/.git`);
+  }
+  if (kept.length > 0) kept.push(`${root}/${LAYOUT.owner}`);
   async function prune(path: string): Promise<void> {
     if (kept.includes(path)) return;
     if (kept.some((other) => other.startsWith(`${path}/`))) await pruneInside(path);

@@ -6,7 +6,7 @@ import { markOf } from "../../text/digest.ts";
 import { fenced, head, oneLine, tail } from "../../text/plain.ts";
 import type { Batch } from "../batch.ts";
 import type { CheckedOut } from "../check-out.ts";
-import { inPhase, judgementOf, phaseOf, questionsFor, type States } from "./target-state.ts";
+import { inPhase, judgementOf, phaseOf, questionsFor, type States, type TargetState } from "./target-state.ts";
 
 const EVIDENCE =
   "You need not prove your work: the checks are run again on a clean checkout of it. A line is **proven** where a check " +
@@ -18,7 +18,7 @@ const EVIDENCE =
 /** The plan's instructions, and what this attempt found in each folder. `background` is about the task as a whole. */
 export function implementPrompt(
   plan: Plan,
-  { active, ended }: Batch<CheckedOut>,
+  { active, ended }: Batch<TargetState>,
   { absent, background }: { absent: readonly string[]; background: readonly string[] },
 ): string {
   const byDirectory = new Map(active.map((item) => [item.job.target.directory, item]));
@@ -38,6 +38,7 @@ export function implementPrompt(
       ? [`In ${affected.job.target.directory}, reproduce fails like this:`, output(affected.before)]
       : []),
     ...active.flatMap(failingBase),
+    ...active.flatMap(workSoFar),
     ...background,
     ...(active.some(({ job }) => job.task.reproduce || job.target.checks.verify)
       ? ["## What counts as evidence", EVIDENCE]
@@ -84,19 +85,34 @@ function failingBase({ job, verified }: CheckedOut): string[] {
   ];
 }
 
+/** What a folder began with, and what was found against it if it came finished. */
+function workSoFar(state: TargetState): string[] {
+  const { carried, target } = state.job;
+  const paragraphs = carried?.note ? [carried.note] : [];
+  if (!state.awaitsTurn) {
+    const intro =
+      "This folder's last commit (`git show HEAD`) is work on this task. Keep what is right in it, and see to this:";
+    paragraphs.push(carried?.commit === state.job.start ? "This line was left alone so far. See to this:" : intro);
+    const [heading, ...rest] = findings(state);
+    paragraphs.push(`#${heading}`, ...rest);
+  }
+  return paragraphs.length > 0 ? [`## The work so far in ${target.directory}`, ...paragraphs] : [];
+}
+
+function findings(state: TargetState): string[] {
+  const { directory } = state.job.target;
+  const failure = phaseOf(state) === "failing" && judgementOf(state)?.failure;
+  const questions = questionsFor(state).map(({ text }) => text);
+  if (!failure) return [`## ${directory}: a question`, ...questions];
+  return [
+    `## ${directory}: ${failure.code}`,
+    fenced([failure.summary, failure.detail].filter(Boolean).join("\n\n")),
+    ...questions,
+  ];
+}
+
 /** Failures to repair, and questions to answer, for each of the targets. */
 export function repairPrompt(states: States): string {
-  const sections = states.flatMap((state) => {
-    const { directory } = state.job.target;
-    const failure = phaseOf(state) === "failing" && judgementOf(state)?.failure;
-    const questions = questionsFor(state).map(({ text }) => text);
-    if (!failure) return [`## ${directory}: a question`, ...questions];
-    return [
-      `## ${directory}: ${failure.code}`,
-      fenced([failure.summary, failure.detail].filter(Boolean).join("\n\n")),
-      ...questions,
-    ];
-  });
   const repair =
     "Where a folder did not pass, repair your change, and do not weaken a check or a test. What already failed before " +
     "you began is not yours to repair, unless it is the task.";
@@ -104,7 +120,7 @@ export function repairPrompt(states: States): string {
     "Each folder was checked on a clean checkout of what git would record, so ignored files and anything outside the " +
       "folder were not there. Leave the folders that are not named below as they are.",
     ...(inPhase(states, "failing").length > 0 ? [repair] : []),
-    ...sections,
+    ...states.flatMap(findings),
     "## Your reply",
     replyFormat(states.map(({ job }) => job.target.directory)),
   ].join("\n\n");

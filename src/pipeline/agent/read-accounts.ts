@@ -32,10 +32,11 @@ export function withAccounts(
   return Promise.all(
     states.map(async (state) => {
       const { directory } = state.job.target;
+      if (isAside(state)) return state;
       if (isPlain)
         return { ...state, account: { ...state.account, summary: await clean(wordsOn(directory, reply), 4000) } };
       const entry = entries.find((entry) => entry.directory === directory);
-      if (!entry || isAside(state)) return state;
+      if (!entry) return state;
       const { changed, test = state.account.test, risks = state.account.risks ?? [] } = entry;
       const account: Account = {
         summary: await clean(entry.summary, 4000),

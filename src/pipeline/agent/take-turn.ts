@@ -20,16 +20,7 @@ export async function takeTurn(
   request: TurnRequest & { about: States },
 ): Promise<{ states: States; reply?: string }> {
   const { kind, prompt, about } = request;
-  // Whatever reached a folder since the last turn was written by a check or a watcher, and is not the agent's.
-  const disown = async (state: TargetState) => {
-    const { job, folder, baseline, latest } = state;
-    return {
-      ...state,
-      latest: await withLitter(state, litterBetweenTurns),
-      baseline: context.runsCommands ? await disownEdits(job.store, folder, baseline, latest) : baseline,
-    };
-  };
-  const states = kind === "implement" ? before : await updateEach(context, before, disown);
+  const states = kind === "review" ? await disownAll(context, before) : before;
 
   let reply: string;
   try {
@@ -52,6 +43,19 @@ export async function takeTurn(
     ),
   });
   return { states: await updateEach(context, states, captureFolder), reply };
+}
+
+/** Whatever reached a folder since the last turn was written by a check or a watcher, and is not the agent's. */
+export function disownAll(context: TurnContext, states: States): Promise<States> {
+  const disown = async (state: TargetState) => {
+    const { job, folder, baseline, latest } = state;
+    return {
+      ...state,
+      latest: await withLitter(state, litterBetweenTurns),
+      baseline: context.runsCommands ? await disownEdits(job.store, folder, baseline, latest) : baseline,
+    };
+  };
+  return updateEach(context, states, disown);
 }
 
 async function withLitter({ folder: { inspector }, latest }: TargetState, find: typeof litterBetweenTurns) {

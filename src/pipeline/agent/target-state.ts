@@ -17,9 +17,19 @@ export interface Account {
   risks?: string[];
 }
 
+/** A review that found nothing against a tree. */
+export interface Approval {
+  by: string;
+  status: "passed" | "not-run";
+  summary: string;
+}
+
+const ADVICE = ["left-out", "failing-base", "no-evidence"] as const;
+export const TOPICS = ["no-answer", ...ADVICE] as const;
+
 /** Something that the agent is asked once. Unlike a failure, it does not use up a round of repair. */
 export interface Question {
-  topic: "no-answer" | "left-out" | "failing-base" | "no-evidence";
+  topic: (typeof TOPICS)[number];
   text: string;
 }
 
@@ -31,6 +41,8 @@ export interface TargetState extends CheckedOut {
   /** By `versionOf`, so that nothing is checked twice. */
   judgements: ReadonlyMap<string, Judgement>;
   asked: readonly Question["topic"][];
+  /** Set until a turn about this target has ended, and again during each later one. */
+  awaitsTurn?: boolean;
   /** Set once `reproduce` has shown that the untouched line does not have the bug, so that no review need judge that. */
   unaffected?: boolean;
   /** A failure that is past repair. */
@@ -41,10 +53,12 @@ export type States = readonly TargetState[];
 
 export function initialState(checkedOut: CheckedOut, repairRounds: number): TargetState {
   const { tree, folderTree } = checkedOut.baseline;
-  const account = { summary: "", test: checkedOut.job.revises?.test };
+  const { revises, carried } = checkedOut.job;
+  const account = { summary: "", test: revises?.test, ...carried?.account };
+  const awaitsTurn = !carried?.account;
   // A host application that allows no repairs wants no turns for advice either.
-  const asked: Question["topic"][] = repairRounds > 0 ? [] : ["left-out", "failing-base", "no-evidence"];
-  return { ...checkedOut, latest: { tree, folderTree }, account, judgements: new Map(), asked };
+  const asked = repairRounds === 0 ? ADVICE : awaitsTurn ? [] : (carried?.asked ?? ADVICE);
+  return { ...checkedOut, latest: { tree, folderTree }, account, judgements: new Map(), asked, awaitsTurn };
 }
 
 /** What a judgement is about: a tree, and the test command that came with it. */
@@ -54,6 +68,20 @@ export function versionOf({ latest, account }: TargetState): string {
 
 export function withJudgement(state: TargetState, version: string, judgement: Judgement): TargetState {
   return { ...state, judgements: new Map(state.judgements).set(version, judgement) };
+}
+
+/** This attempt's approval of the latest tree, or else the one that came with it, if the same kind of reviewer gave it. */
+export function approvalOf(state: TargetState, reviewer: string): Approval | undefined {
+  const { status, summary = "" } = judgementOf(state)?.results.find(({ gate }) => gate === "review") ?? {};
+  if (status) return status === "passed" || status === "not-run" ? { by: reviewer, status, summary } : undefined;
+  const { tree, account, approval } = state.job.carried ?? {};
+  const isSame = tree === state.latest.tree && account?.test === state.account.test;
+  return isSame && approval?.by === reviewer ? approval : undefined;
+}
+
+/** What the change leaves out, of this attempt's work or of the work that it carries. */
+export function warningsOf({ job, latest }: TargetState): string[] {
+  return [...new Set([...(job.carried?.warnings ?? []), ...(latest.leftOut ?? [])])];
 }
 
 const CHANGE_MISSING = {
@@ -75,7 +103,8 @@ export function judgementOf(state: TargetState): Judgement | undefined {
 
 /** Some agents end a turn normally after a model error, so an untouched folder alone does not mean "no change needed". */
 export function isUnanswered({ job, latest, account }: TargetState): boolean {
-  return account.changed === undefined && latest.tree === job.startTree && !latest.problem;
+  const isAsFound = latest.tree === job.startTree || (Boolean(job.carried?.note) && latest.tree === job.carried?.tree);
+  return account.changed === undefined && isAsFound && !latest.problem;
 }
 
 /** What the agent has yet to be asked about this target. */
@@ -95,10 +124,11 @@ export function questionsFor(state: TargetState): Question[] {
   return all.filter(({ topic }) => !state.asked.includes(topic));
 }
 
-export type Phase = "lost" | "unjudged" | "questioned" | "failing" | "unreviewed" | "passed";
+export type Phase = "lost" | "awaiting-turn" | "unjudged" | "questioned" | "failing" | "unreviewed" | "passed";
 
 export function phaseOf(state: TargetState): Phase {
   if (state.error) return "lost";
+  if (state.awaitsTurn) return "awaiting-turn";
   const isQuestioned = questionsFor(state).length > 0;
   if (isUnanswered(state)) return isQuestioned ? "questioned" : "lost";
   const judgement = judgementOf(state);

@@ -39,10 +39,10 @@ export function isomorphicGit(options: IsomorphicGitOptions): GitEngine {
   return {
     listBranches: (remote, { signal } = {}) =>
       connect({ http, signal }, remote, "git-upload-pack").then(({ branches }) => branches, asEverylineError),
-    async open(name, { signal } = {}) {
+    async open(name, options) {
       const settings = { disk: await openDisk(fs), http, history, fewFolders: pLimit(3) };
       const open: Engine["open"] = (path, signal) => primitivesAt(path, signal, settings);
-      return openWorkspace({ disk: settings.disk, recordSuffix: ".json", open }, dir, name, signal);
+      return openWorkspace({ disk: settings.disk, recordSuffix: ".json", open }, dir, name, options);
     },
   };
 }

@@ -35,14 +35,14 @@ export function nativeGit(options: NativeGitOptions): GitEngine {
 
   return {
     listBranches: async (remote, { signal } = {}) => listBranches(locate(remote), { signal }).catch(asEverylineError),
-    async open(name, { signal } = {}) {
+    async open(name, options) {
       if (!isUsable) await checkVersion().catch(asEverylineError);
       isUsable = true;
       const workspace = await openWorkspace(
         { disk: await nativeDisk(), recordSuffix: RECORD_SUFFIX, open },
         dir,
         name,
-        signal,
+        options,
       );
       return { ...workspace, close: (keep) => workspace.close(keep?.map((path) => resolve(path))) };
     },
