@@ -8,6 +8,7 @@ import { createSecrets, type Secrets } from "../secrets/secrets.ts";
 import { IO_CONCURRENCY } from "./batch.ts";
 import { guardedHost } from "./guarded-host.ts";
 import type { ConnectionOptions } from "./options.ts";
+import { withPushAdvice } from "./push-advice.ts";
 import { retrying } from "./retry.ts";
 
 /** Each repository's branches, with their commits. */
@@ -65,7 +66,7 @@ export function connect(options: ConnectionOptions, secrets = createSecrets(), w
     if (result.status !== "refused") return result;
     // A race that is lost on the server comes back as a refusal.
     if ((await tip()) !== update.expected) return { status: "stale" };
-    return { ...result, reason: await secrets.mask(result.reason) };
+    return { ...result, reason: withPushAdvice(await secrets.mask(result.reason)) };
   }
 
   return {

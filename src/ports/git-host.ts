@@ -38,7 +38,7 @@ export interface PullRequest extends PullRequestDraft {
   author?: string;
   /** Once merged, the newest commit that the merge put on the base: a merge commit, a squash, or a rebase's last. */
   mergeCommit?: string;
-  /** From `getPullRequest`, while it is open. Absent until the host has worked it out, and it can lag behind a push. */
+  /** From `getPullRequest`, while it is open. A hint, since it can lag behind a push. Absent where the host cannot tell. */
   conflicts?: boolean;
   /** From `openPullRequest`: each of the draft's options that could not be set. */
   warnings?: string[];
@@ -103,14 +103,17 @@ export interface GitHost {
   checkAccess?(repository: string, options?: AccessOptions): Promise<void>;
   /** Every branch, in natural order. */
   listBranches?(repository: string, options?: CallOptions): Promise<string[]>;
-  /** Throws `merge-refused` where the head has moved or the host will not merge. A run never calls it; a crew may. */
+  /** Throws `merge-refused` where the head has moved, or the host will not merge or squash. Only a crew calls it. */
   mergePullRequest?(pullRequest: PullRequest, options: MergeOptions): Promise<PullRequest>;
 
   /** Set by a host that heeds `fork` wherever the port has it. No other host may be given one. */
   forks?: boolean;
   /** Undefined where the repository has no such pull request, or the URL is not that of one on this host. */
   getPullRequest?(which: PullRequestId | { url: string }, options?: CallOptions): Promise<PullRequest | undefined>;
-  /** All that match, oldest first. An open one's `headCommit` can lag behind a push. */
+  /**
+   * All that match, oldest first. Without `head`, a `headCommit` may be out of date, and one that is no longer open may
+   * have the `fork` `unknown`.
+   */
   listPullRequests?(filter: PullRequestFilter, options?: CallOptions): Promise<PullRequest[]>;
   /** Closes it if it is open, and leaves its branch. */
   closePullRequest?(pullRequest: PullRequestId, options?: CallOptions): Promise<void>;

@@ -1,7 +1,10 @@
 import { refuseUnknownKeys } from "../input/known-keys.ts";
 import type { GitEngine } from "../ports/git-engine.ts";
-import type { GitHost, MergeOptions, PullRequest, PullRequestDraft } from "../ports/git-host.ts";
+import type { GitHost } from "../ports/git-host.ts";
 import { type ContractCheck, ensure, ensureFields, eventually, rejection } from "./contract.ts";
+import { followUpChecks } from "./host-contract-follow-up.ts";
+import { readingChecks } from "./host-contract-reading.ts";
+import type { Checks, HostOutsiders, Scene } from "./host-scene.ts";
 import { type ScratchBranches, withScratchBranches } from "./scratch-branches.ts";
 
 export interface HostContractOptions {
@@ -14,21 +17,11 @@ export interface HostContractOptions {
   from?: string;
   /** How long the host may take to notice a push, in milliseconds. The default is 30 seconds. */
   timeout?: number;
+  /** A fork of `repository` that takes pushes. Without it, forks are not checked. */
+  fork?: string;
+  /** Without these, review comments and checks are only seen to be absent where there are none. */
+  outsiders?: HostOutsiders;
 }
-
-interface Scene {
-  host: GitHost;
-  branches: ScratchBranches;
-  /** Its head and base are pushed, but it is not open yet. */
-  draft: PullRequestDraft;
-  /** Waits until the draft's head and base lead to a pull request with these fields. */
-  finds(expected: Partial<PullRequest>): Promise<void>;
-  /** A host may refuse a merge while it is still working out whether there is a conflict. */
-  merge(pullRequest: PullRequest, options: MergeOptions): Promise<PullRequest | undefined>;
-  eventually(attempt: () => Promise<void>): Promise<void>;
-}
-
-type Checks = Record<string, (scene: Scene) => Promise<void>>;
 
 const TITLE = 'Contract check: "quotes", <tags> & ünïcödé';
 const BODY =
@@ -97,6 +90,7 @@ const listing: Checks = {
 const access: Checks = {
   async "grants access to a repository that takes pushes"({ host, draft }) {
     await host.checkAccess?.(draft.repository);
+    await host.checkAccess?.(draft.repository, { readOnly: true });
   },
 };
 
@@ -148,13 +142,19 @@ const merging: Checks = {
 
 /** What a `GitHost` promises, optional members included where it has them. Each check makes and deletes its own branches. */
 export function hostContract(options: HostContractOptions): ContractCheck[] {
-  refuseUnknownKeys(options, ["host", "git", "repository", "from", "timeout"], "hostContract options");
-  const { host, repository, timeout = 30_000 } = options;
+  refuseUnknownKeys(
+    options,
+    ["host", "git", "repository", "from", "timeout", "fork", "outsiders"],
+    "hostContract options",
+  );
+  const { host, repository, timeout = 30_000, fork, outsiders = {} } = options;
   const checks = {
     ...required,
     ...(host.listBranches && listing),
     ...(host.checkAccess && access),
     ...(host.mergePullRequest && merging),
+    ...readingChecks(host, fork),
+    ...followUpChecks(host),
   };
   const scene = async (branches: ScratchBranches): Promise<Scene> => {
     const [base, head] = [await branches.create("base"), branches.name("fix/1.x+next")];
@@ -162,6 +162,8 @@ export function hostContract(options: HostContractOptions): ContractCheck[] {
     const find = () => host.findPullRequest({ repository, head, base });
     return {
       host,
+      fork,
+      outsiders,
       branches,
       draft,
       eventually: (attempt) => eventually(timeout, attempt),

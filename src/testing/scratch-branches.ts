@@ -10,7 +10,9 @@ export interface ScratchBranches {
   /** Pushes a new branch at `start`, and gives its name. */
   create(label: string): Promise<string>;
   /** Pushes a commit that adds one file to the branch, which starts at `start` if it is new. */
-  advance(branch: string): Promise<string>;
+  advance(branch: string, path?: string): Promise<string>;
+  /** Pushes a commit to a new branch of another repository. */
+  pushTo(fork: string, branch: string, commit: string): Promise<void>;
   delete(branch: string): Promise<void>;
   /** Every branch of the remote, with its tip. */
   tips(): Promise<Map<string, string>>;
@@ -35,6 +37,7 @@ export async function withScratchBranches(
   const workspace = await git.open(prefix);
   const store = workspace.store(repository);
   const pushed = new Map<string, string>();
+  const inForks: { fork: string; branch: string; expected: string }[] = [];
   const name = (label: string) => `${prefix}/${label}`;
   const push = async (branch: string, commit: string) => {
     // The tip is read from the remote, since some hosts delete a branch as they merge it.
@@ -66,12 +69,17 @@ export async function withScratchBranches(
       start: start.id,
       delete: (branch) => remove((other) => other === branch),
       create: (label) => push(name(label), start.id).then(() => name(label)),
-      async advance(branch) {
+      async advance(branch, path = uniqueName()) {
         const parent = await store.readCommit(pushed.get(branch) ?? start.id);
-        const tree = await store.overlay(parent.tree, [{ path: uniqueName(), after }]);
+        const tree = await store.overlay(parent.tree, [{ path, after }]);
         const commit = await store.writeCommit({ tree, parents: [parent.id], message: "Add a file\n", author });
         await push(branch, commit);
         return commit;
+      },
+      async pushTo(fork, branch, commit) {
+        const { status } = await store.push(await host.remote(fork), { branch, commit });
+        ensure(status === "pushed", `the push of ${branch} to ${fork} to succeed`);
+        inForks.push({ fork, branch, expected: commit });
       },
       async read(branch) {
         const { id, parents, tree } = await fetch(branch);
@@ -79,7 +87,12 @@ export async function withScratchBranches(
       },
     });
   } finally {
-    await remove((branch) => branch.startsWith(`${prefix}/`)).finally(() => workspace.close());
+    try {
+      for (const { fork, ...update } of inForks) await store.push(await host.remote(fork), update);
+      await remove((branch) => branch.startsWith(`${prefix}/`));
+    } finally {
+      await workspace.close();
+    }
   }
 }
 

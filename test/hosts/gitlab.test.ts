@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { draftFor, sharedBehaviour } from "./stand-ins/behaviour.ts";
+import { sharedFollowUp } from "./stand-ins/follow-up.ts";
 import { gitlabStandIn } from "./stand-ins/gitlab.ts";
 
 sharedBehaviour(gitlabStandIn);
+sharedFollowUp(gitlabStandIn);
 
 test("a draft's prefix fits beside the longest title, and the longest body fits in any script", async () => {
   const { site, host } = await gitlabStandIn();
@@ -29,8 +31,9 @@ test.each([true, false])("a title that starts like a draft's comes back whole, w
 test("a second reviewer that the plan silently drops is a warning", async () => {
   const { site, host } = await gitlabStandIn();
   site.paid = false;
-  const opened = await host.openPullRequest(draftFor(site, { reviewers: site.members }));
-  expect(opened).toMatchObject({ reviewers: ["reviewer-a"], warnings: [expect.stringContaining("reviewer-b")] });
+  const opened = await host.openPullRequest(draftFor(site, { reviewers: site.members, assignees: site.members }));
+  const warnings = ["reviewer", "assignee"].map((role) => expect.stringMatching(`reviewer-b.*keeps only one ${role}`));
+  expect(opened).toMatchObject({ reviewers: ["reviewer-a"], assignees: ["reviewer-a"], warnings });
 });
 
 test("a merge waits while GitLab is still checking", async () => {
@@ -51,4 +54,85 @@ test("a token that can push but not use the API is told beforehand, and an OAuth
   await expect(host.checkAccess(site.repository)).rejects.toThrow("needs the api scope");
   site.intercept = ({ path }, proceed) => (path.endsWith("/self") ? [400, { message: "400 Bad request" }] : proceed());
   await expect(host.checkAccess(site.repository)).resolves.toBeUndefined();
+});
+
+test("where the project overrules a squash, only a single commit is merged", async () => {
+  const { site, host } = await gitlabStandIn();
+  site.settings.squash_option = "never";
+  const [single, base] = [site.origin.tip("fix"), site.origin.tip("main")];
+  const opened = await host.openPullRequest(draftFor(site));
+  const headCommit = site.origin.commit("fix", { "b.txt": "a second attempt" });
+  const refusal = { code: "merge-refused", message: expect.stringContaining("Squash commits when merging") };
+  await expect(host.mergePullRequest(opened, { headCommit, method: "squash" })).rejects.toMatchObject(refusal);
+  expect(site.origin.tip("main")).toBe(base);
+  site.origin.git("update-ref", "refs/heads/fix", single);
+  expect(await host.mergePullRequest(opened, { headCommit: single, method: "squash" })).toHaveProperty(
+    "state",
+    "merged",
+  );
+});
+
+test("after a fast-forward, the head is what landed", async () => {
+  const { site, host } = await gitlabStandIn();
+  site.settings.merge_method = "ff";
+  const { sha } = site.add({ state: "merged", sha: "a".repeat(40) });
+  expect(await host.getPullRequest({ repository: site.repository, id: "1" })).toHaveProperty("mergeCommit", sha);
+});
+
+test("gives requests for changes, and neither GitLab's own notes nor internal ones", async () => {
+  const { site, host } = await gitlabStandIn();
+  const pull = site.add({
+    reviews: ["requested_changes", "approved"].map((state, i) => ({ author: site.members[i], state })),
+  });
+  for (const hidden of [{ system: true }, { internal: true }, { internal: true, path: "a", line: 1 }])
+    site.note(pull, hidden);
+  const which = { repository: site.repository, id: "1" };
+  expect(await host.listComments(which)).toEqual([]);
+  expect(await host.listReviewComments(which)).toEqual([{ id: "review-2", author: "reviewer-a", body: "" }]);
+});
+
+test("gives the jobs that ran in a fork, with their logs", async () => {
+  const { site, host } = await gitlabStandIn();
+  const [{ repository }, commit] = [site, "a1"];
+  site.run({ commit, name: "lint", state: "failed", allowFailure: true });
+  site.run({ commit, name: "build", state: "running" });
+  site.run({ commit, name: "test", state: "failed", log: "1 !== 2", inFork: true });
+  const checks = await host.listChecks({ repository, commit, fork: "bot/widgets" });
+  expect(checks.map(({ state }) => state)).toEqual(["skipped", "pending", "failed"]);
+  const outputs = await Promise.all(checks.map(({ id }) => host.readCheckOutput({ repository, id })));
+  expect(outputs).toEqual([undefined, undefined, "1 !== 2"]);
+});
+
+test("a protected pattern crosses slashes, and the most permissive rule counts", async () => {
+  const { site, host } = await gitlabStandIn();
+  const rule = (name: string, grant: object) => ({ name, push_access_levels: [{ access_level: 40, ...grant }] });
+  const blocker = async (...rules: object[]) => {
+    site.settings.protected_branches = rules;
+    return (await host.branchRules({ repository: site.repository, branch: "everyline/fix/17-0-stable" })).protectedBy;
+  };
+  const stable = rule("*-stable", {});
+  expect(await blocker(stable)).toBe("*-stable");
+  expect(await blocker(rule("*.stable", {}), rule("17-0-stable", {}))).toBeUndefined();
+  for (const grant of [{ access_level: 30 }, { user_id: 1 }, { group_id: 9 }]) {
+    expect(await blocker(stable, rule("everyline/*", grant))).toBeUndefined();
+  }
+  for (const grant of [{ access_level: 0 }, { user_id: 2 }]) expect(await blocker(rule("*", grant))).toBe("*");
+  site.roles.bot = 40;
+  expect(await blocker(stable)).toBeUndefined();
+});
+
+test("gives the push rules, where the tier has them", async () => {
+  const { site, host } = await gitlabStandIn();
+  const rules = () => host.branchRules({ repository: site.repository, branch: "fix" });
+  site.settings.push_rule = {
+    reject_unsigned_commits: true,
+    commit_committer_check: true,
+    author_email_regex: "@acme$",
+    branch_name_regex: "",
+  };
+  const patterns = ["author-email", "committer-email"].map((subject) => ({ subject, regex: "@acme$" }));
+  expect(await rules()).toEqual({ signatures: true, ownCommitter: true, patterns });
+  expect(await host.currentUser(site.repository)).toEqual({ login: "bot", name: "Bot", email: "bot@example.invalid" });
+  site.paid = false;
+  expect(await rules()).toEqual({});
 });

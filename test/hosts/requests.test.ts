@@ -118,3 +118,30 @@ test("access is not denied merely because git cannot be reached from here", asyn
   expect(await outcome(host.checkAccess("acme/widgets"))).toBeUndefined();
   expect(sent[1].url).toBe("https://git.test/acme/widgets.git/info/refs?service=git-receive-pack");
 });
+
+test("an app's new token is tried again, unchanged, until GitHub knows it", async () => {
+  let made = 0;
+  const withDelay = (delay: number) => {
+    const firstSeen = new Map<string, number>();
+    const fetch = async (_, { headers }) => {
+      if (!firstSeen.has(headers.authorization)) firstSeen.set(headers.authorization, Date.now());
+      return Date.now() - firstSeen.get(headers.authorization) < delay ? reply(401)() : ok();
+    };
+    return outcome(github({ token: () => `ghs_${++made}`, baseUrl: "https://git.test", fetch }).listBranches("a/b"));
+  };
+  expect(await withDelay(5000)).toEqual(["main"]);
+  expect(await withDelay(Number.POSITIVE_INFINITY)).toMatchObject({ code: "bad-credentials", retryable: false });
+});
+
+test.each([
+  "DEPTH_ZERO_SELF_SIGNED_CERT",
+  "CERT_HAS_EXPIRED",
+  "UNABLE_TO_VERIFY_LEAF_SIGNATURE",
+  "ERR_TLS_CERT_ALTNAME_INVALID",
+])("a bad certificate (%s) is final, and the error says what to do", async (code) => {
+  const cause = Object.assign(new Error("bad certificate"), { code });
+  const { list, sent } = scripted(() => Promise.reject(new TypeError("fetch failed", { cause })));
+  const message = expect.stringContaining("NODE_EXTRA_CA_CERTS");
+  expect(await list()).toMatchObject({ code: "remote-unreachable", retryable: false, message });
+  expect(sent).toHaveLength(1);
+});

@@ -21,7 +21,7 @@ async function scene(name: string, more = {}) {
 
 test("npm run test:host passes the published contract, and fails for a repository that is not there", async () => {
   const { repository } = await scene("contract");
-  const env = { EVERYLINE_TOKEN: await server.createToken(server.user, ["write:repository"]) };
+  const env = { EVERYLINE_TOKEN: await server.createToken(server.user, ["write:repository", "write:issue"]) };
   const run = (id: string) =>
     execa({ env, reject: false })`npm run -s test:host -- gitea ${id} --base-url ${server.url}`;
   const { stdout, stderr, exitCode } = await run(repository);

@@ -1,16 +1,23 @@
+import { join } from "node:path";
 import { github } from "everyline/github";
 import { expect, onTestFinished, test } from "vitest";
 import { githubDescription } from "../hosts/openapi.ts";
 import { draftFor } from "../hosts/stand-ins/behaviour.ts";
 import { runContract } from "../hosts/stand-ins/contract.ts";
 import { githubStandIn } from "../hosts/stand-ins/github.ts";
+import { npmPackage } from "../support/install.ts";
 
 const description = githubDescription();
+const schema = await import(
+  join(npmPackage("@octokit/graphql-schema@15.26.1"), "node_modules/@octokit/graphql-schema/index.js")
+);
 
 /** The test fails if any request or reply departs from GitHub's description. */
 async function checkedStandIn() {
   const standIn = await githubStandIn();
-  onTestFinished(() => expect([...new Set(standIn.site.exchanges.flatMap(description.check))]).toEqual([]));
+  const check = (exchange) =>
+    exchange.path === "/api/graphql" ? schema.validate(exchange.json.query).map(String) : description.check(exchange);
+  onTestFinished(() => expect([...new Set(standIn.site.exchanges.flatMap(check))]).toEqual([]));
   return standIn;
 }
 
@@ -24,6 +31,27 @@ test("drafts, labels, reviewers and their refusals are as GitHub describes them"
   expect(opened.warnings).toHaveLength(3);
   site.protectedBranches.push("main");
   await expect(host.mergePullRequest(opened, opened)).rejects.toMatchObject({ code: "merge-refused" });
+});
+
+test("an app's user, a milestone, auto-merge, check runs and rulesets are as GitHub describes them", async () => {
+  const { site, host } = await checkedStandIn();
+  const { repository } = site;
+  site.protectedBranches.push("main");
+  const opened = await host.openPullRequest(
+    draftFor(site, { assignees: ["reviewer-a"], milestone: "1.0", autoMerge: true }),
+  );
+  expect(opened.warnings).toBeUndefined();
+  site.run({ commit: opened.headCommit, name: "test", state: "failure", log: "" });
+  expect(await host.listChecks({ repository, commit: opened.headCommit })).toHaveLength(1);
+  const email = { type: "committer_email_pattern", parameters: { operator: "ends_with", pattern: "@acme.test" } };
+  site.settings.rulesets = [{ name: "all", branch: /./, rules: [{ type: "required_signatures" }, email] }];
+  expect(await host.branchRules({ repository, branch: "a/b" })).toMatchObject({ signatures: true });
+  site.token = "ghs_app";
+  expect(await github({ token: site.token, baseUrl: site.url }).currentUser(repository)).toHaveProperty(
+    "login",
+    "helper[bot]",
+  );
+  expect(schema.validate("query { viewer { nickname } }")).toHaveLength(1);
 });
 
 test("the check notices a wrong path, parameter, request and reply", () => {

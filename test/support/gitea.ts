@@ -44,7 +44,7 @@ ACCESS_CONTROL_ALLOW_ORIGIN = *
 LEVEL = Error
 `;
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as { port: number };
@@ -110,6 +110,12 @@ export async function startGitea({ pageSize = 50 } = {}) {
     return (await api("POST", `users/${name}/tokens`, body, `Basic ${btoa(`${name}:${password}`)}`)).sha1;
   }
 
+  async function createUser(name: string) {
+    const email = `${name}@example.invalid`;
+    await api("POST", "admin/users", { username: name, email, password, must_change_password: false });
+    return createToken(name, ["all"]);
+  }
+
   return {
     url,
     token,
@@ -134,10 +140,49 @@ export async function startGitea({ pageSize = 50 } = {}) {
       return repository;
     },
     /** Makes a user who has access to nothing, and gives their token. */
-    async createUser(name: string) {
-      const email = `${name}@example.invalid`;
-      await api("POST", "admin/users", { username: name, email, password, must_change_password: false });
-      return createToken(name, ["all"]);
+    createUser,
+    /** Makes a user with this access to a repository. `api` calls the API as them. */
+    async addCollaborator(repository: string, name: string, permission?: "read" | "write" | "admin") {
+      const token = await createUser(name);
+      if (permission) await api("PUT", `repos/${repository}/collaborators/${name}`, { permission });
+      return {
+        name,
+        token,
+        api: (method: string, path: string, body?: unknown) => api(method, path, body, `token ${token}`),
+      };
+    },
+    /** Forks a repository for the user whose token this is, and gives the fork's id. */
+    async fork(repository: string, token: string): Promise<string> {
+      return (await api("POST", `repos/${repository}/forks`, {}, `token ${token}`)).full_name;
+    },
+    /** Protects the branches that match. `rule` has Gitea's own fields, such as `require_signed_commits`. */
+    protect: (repository: string, pattern: string, rule = {}) =>
+      api("POST", `repos/${repository}/branch_protections`, { rule_name: pattern, ...rule }),
+    /** Resolves a review thread as `user`. The API cannot, so this sends the page's form. */
+    async resolveThread(repository: string, commentId: string) {
+      const cookies = new Map<string, string>();
+      async function send(path: string, form?: Record<string, string>) {
+        const headers = { cookie: [...cookies].map((pair) => pair.join("=")).join("; ") };
+        const body = form && new URLSearchParams({ ...form, _csrf: cookies.get("_csrf") ?? "" });
+        const response = await fetch(`${url}/${path}`, {
+          method: form ? "POST" : "GET",
+          headers,
+          body,
+          redirect: "manual",
+        });
+        for (const cookie of response.headers.getSetCookie())
+          cookies.set(...(cookie.split(/[=;]/, 2) as [string, string]));
+        await response.text();
+        return response.status;
+      }
+      await send("user/login", { user_name: user, password });
+      await send(repository);
+      const status = await send(`${repository}/issues/resolve_conversation`, {
+        origin: "timeline",
+        action: "Resolve",
+        comment_id: commentId,
+      });
+      if (status !== 200) throw new Error(`Resolving comment ${commentId} gave ${status}.`);
     },
     async stop() {
       process.off("exit", kill);

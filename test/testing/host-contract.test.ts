@@ -1,33 +1,42 @@
 import { sortBranches } from "everyline";
 import { hostContract, memoryHost } from "everyline/testing";
 import { expect, test } from "vitest";
+import { memoryOutsiders } from "./memory-outsiders.ts";
 
 /** Just enough of a remote and an engine for the suite. localHost's tests run the same suite on real git. */
 function world() {
   const commits = new Map([["root", { id: "root", tree: "a", parents: [] }]]);
   const branches = new Map([["main", "root"]]);
   const files = (tree?: string) => tree?.split(" ") ?? [];
-  const writeCommit = async ({ tree, parents }) => {
+  const writeCommit = async ({ tree, parents, message }) => {
     const id = `commit-${commits.size}`;
-    commits.set(id, { id, tree, parents });
+    commits.set(id, { id, tree, parents, message });
     return id;
   };
+  const ancestry = (id) => [commits.get(id), ...commits.get(id).parents.flatMap(ancestry)];
+  const forked = new Map();
+  const refs = ({ url }) => (url === "fork" ? forked : branches);
   const store = {
     writeCommit,
     fetch: async () => branches,
+    log: async (tip, base) => ancestry(tip).filter((commit) => !ancestry(base).includes(commit)),
     readCommit: async (id) => commits.get(id),
     overlay: async (tree, [{ path }]) => `${tree} ${path}`,
     compare: async (from, to) =>
       files(to).flatMap((path) => (files(from).includes(path) ? [] : { path, after: { mode: "100644" } })),
-    async push(_, { branch, commit, expected }) {
+    async push(remote, { branch, commit, expected }) {
+      const branches = refs(remote);
       if (branches.get(branch) !== expected) return { status: "stale" };
       if (commit) branches.set(branch, commit);
       else branches.delete(branch);
       return { status: "pushed" };
     },
   };
-  const git = { listBranches: async () => new Map(branches), open: async () => ({ store: () => store, close() {} }) };
-  const memory = memoryHost({ remotes: { "acme/widgets": "remote" }, git });
+  const git = {
+    listBranches: async (remote) => new Map(refs(remote)),
+    open: async () => ({ store: () => store, close() {} }),
+  };
+  const memory = memoryHost({ remotes: { "acme/widgets": "remote", "bot/widgets": "fork" }, git });
   const host = {
     ...memory,
     checkAccess: async () => {},
@@ -37,13 +46,21 @@ function world() {
       const both = [branches.get(pull.base), headCommit];
       const tree = [...new Set(both.flatMap((id) => files(commits.get(id).tree)))].join(" ");
       branches.set(pull.base, await writeCommit({ tree, parents: method === "squash" ? both.slice(0, 1) : both }));
-      return memory.edit(pull, { state: "merged", headCommit });
+      return memory.edit(pull, { state: "merged", headCommit, mergeCommit: branches.get(pull.base) });
     },
   };
-  return { git, host, memory, branches };
+  return { git, host, memory, branches, forked };
 }
 
-const suite = (host, git) => hostContract({ host, git, repository: "acme/widgets", timeout: 0 });
+const suite = (host, git) =>
+  hostContract({
+    host,
+    git,
+    repository: "acme/widgets",
+    fork: "bot/widgets",
+    outsiders: memoryOutsiders(host),
+    timeout: 0,
+  });
 const names = suite(world().host, undefined).map(({ name }) => name);
 
 /** For each check, by the start of its name, a host that breaks that promise, and what the check then says. */
@@ -85,6 +102,36 @@ const WRONG: Record<string, [RegExp, (host, branches) => object]> = {
     }),
   ],
   "finds the newest": [/the id/, (host) => ({ findPullRequest: async () => host.pullRequests[0] })],
+  "reads one by": [
+    /another site/,
+    (host) => ({ getPullRequest: async (w) => (w.id === "999999" ? undefined : host.pullRequests[0]) }),
+  ],
+  "never calls": [
+    /conflict/,
+    (host) => ({ getPullRequest: async (w) => ({ ...(await host.getPullRequest(w)), conflicts: false }) }),
+  ],
+  "gives its own": [
+    /parents first/,
+    (host) => ({ listCommits: async (pull) => (await host.listCommits(pull)).reverse() }),
+  ],
+  "shows what": [
+    /mergeCommit/,
+    (host) => ({ getPullRequest: async (w) => ({ ...(await host.getPullRequest(w)), mergeCommit: "root" }) }),
+  ],
+  filters: [
+    /to list/,
+    (host) => ({ listPullRequests: (filter) => host.listPullRequests({ ...filter, base: undefined }) }),
+  ],
+  closes: [/the state/, () => ({ closePullRequest: async () => {} })],
+  "keeps a fork": [/own branch/, (host) => ({ findPullRequest: async () => host.pullRequests.at(-1) })],
+  "knows its": [/unknown user/, () => ({ canWrite: async () => true })],
+  "shows no rule": [/protectedBy/, () => ({ branchRules: async () => ({ protectedBy: "*" }) })],
+  adds: [/comments/, (host) => ({ editComment: host.addComment })],
+  "gives review": [/reply/, (host) => ({ addComment: (pull, { body }) => host.addComment(pull, { body }) })],
+  "gives the latest": [
+    /an id of its own/,
+    (host) => ({ listChecks: async (q) => (await host.listChecks(q)).map((c) => ({ ...c, id: c.name })) }),
+  ],
 };
 
 test.each(names)("only a right host passes the check that it %s, and the branches are cleaned up", async (name) => {
@@ -93,7 +140,7 @@ test.each(names)("only a right host passes the check that it %s, and the branche
   const [right, wrong] = [world(), world()];
   await check(right.host, right.git);
   await expect(check({ ...wrong.host, ...spoil(wrong.host, wrong.branches) }, wrong.git)).rejects.toThrow(complaint);
-  for (const { branches } of [right, wrong]) expect([...branches]).toEqual([["main", "root"]]);
+  for (const { branches, forked } of [right, wrong]) expect([...branches, ...forked]).toEqual([["main", "root"]]);
 });
 
 test("a host without the optional members gets only the required checks", () => {

@@ -1,37 +1,35 @@
 import * as z from "zod";
 import type { GitHost } from "../../ports/git-host.ts";
+import { checks } from "./github/checks.ts";
+import { people } from "./github/people.ts";
+import { pulls } from "./github/pulls.ts";
+import { reviews } from "./github/reviews.ts";
+import { branchRules } from "./github/rules.ts";
 import { refPath } from "./rest/api.ts";
+import { comments } from "./rest/comments.ts";
 import { restHost } from "./rest/host.ts";
-import { httpErrorIn, ignoreNotFound } from "./rest/http-error.ts";
+import { ignoreNotFound } from "./rest/http-error.ts";
 import { type HostOptions, readSiteUrl } from "./rest/options.ts";
 import { pacer } from "./rest/pace.ts";
-import {
-  addLabel,
-  describePull,
-  includesName,
-  isFromFork,
-  Pull,
-  readFacts,
-  readPull,
-  reviewRequest,
-} from "./rest/pull.ts";
+import { addLabel, includesName, Pull, readFacts, readPull, reviewRequest } from "./rest/pull.ts";
 
 /** github.com, or with `baseUrl` GitHub Enterprise. docs/git-hosts.md lists what the token needs. */
-export function github(
-  options: HostOptions,
-): GitHost & Required<Pick<GitHost, "limits" | "checkAccess" | "listBranches" | "mergePullRequest">> {
+export function github(options: HostOptions): Required<GitHost> {
   const urls = addresses(readSiteUrl(options, "https://github.com"));
   return restHost(options, {
     name: "GitHub",
     siteUrl: urls.site,
     nested: false,
     gitUser: "x-access-token",
+    pullsSegment: "pull",
+    apiRoot: urls.api,
     apiUrl: (path) => `${urls.api}/repos/${path}`,
     // GitHub refuses a request without a user agent, and some runtimes send none.
     headers: { accept: "application/vnd.github+json", "user-agent": "everyline" },
     page: { parameter: "per_page", size: 100 },
     limits: { title: 256, body: 65_536 },
     needs: "write access to Contents and Pull requests, or as a classic token the repo scope",
+    startsLate: (token) => token.startsWith("ghs_"),
     // GitHub allows 80 writes a minute, and asks for a second between them when there are many.
     pace: pacer({ burst: 20, interval: 1000 }),
 
@@ -42,37 +40,32 @@ export function github(
       return (await api.get(Ref, `/git/ref/heads/${refPath(branch)}`).catch(ignoreNotFound))?.object.sha;
     },
 
-    async *search(api, head, base) {
-      async function* from(owner?: string) {
-        const query = { head: `${owner}:${head}`, base, state: "all", sort: "created", direction: "desc" };
-        for await (const pull of api.list(Pull, "/pulls", query)) {
-          if (!isFromFork(pull, api.repository)) yield describePull(pull);
-        }
-      }
-      yield* from(api.repository.split("/")[0]);
-      // The filter takes the present owner, which the id does not name once a repository has been transferred.
-      if (!api.redirected()) return;
-      yield* from((await api.get(z.object({ owner: z.object({ login: z.string() }) }), "")).owner.login);
+    async commitDate(api, commit) {
+      const Commit = z.object({ committer: z.object({ date: z.string() }) });
+      return (await api.get(Commit, `/git/commits/${encodeURIComponent(commit)}`)).committer.date;
     },
-    get: (api, id) => readPull(api, id).then(describePull),
-    async create(api, { head, base, title, body, draft = false }) {
-      const send = (draft: boolean) => api.write(Pull, "POST", "/pulls", { head, base, title, body, draft });
-      const pull = await send(draft).catch((error) => {
-        // Not every plan has drafts.
-        if (draft && /draft pull requests are not supported/i.test(httpErrorIn(error)?.message ?? ""))
-          return send(false);
-        throw error;
-      });
-      return describePull(pull);
-    },
+
+    ...pulls,
     blamesBranch: ({ message }) => /field (base|head)\b|ref must be a branch/.test(message),
-    update: (api, id, text) => api.write(Pull, "PATCH", `/pulls/${Number(id)}`, text).then(describePull),
     addLabel,
     async addReviewer(api, id, reviewer) {
       const { name, request } = reviewRequest(reviewer);
       const pull = await api.write(Pull, "POST", `/pulls/${id}/requested_reviewers`, request);
       // A team's request may be handed to one of its members at once.
       return "team_reviewers" in request || includesName(pull.requested_reviewers, name);
+    },
+    async addAssignee(api, id, name) {
+      const Issue = Pull.pick({ assignees: true });
+      return includesName(
+        (await api.write(Issue, "POST", `/issues/${id}/assignees`, { assignees: [name] })).assignees,
+        name,
+      );
+    },
+    async setMilestone(api, id, title) {
+      const open = await api.all(z.object({ number: z.number(), title: z.string() }), "/milestones", { state: "open" });
+      const milestone = open.find((other) => includesName([other.title], title))?.number;
+      const Issue = Pull.pick({ milestone: true });
+      return Boolean(milestone && (await api.write(Issue, "PATCH", `/issues/${id}`, { milestone })).milestone);
     },
     merge: (api, id, { headCommit, method }) =>
       api.write(z.object({ merged: z.literal(true) }), "PUT", `/pulls/${Number(id)}/merge`, {
@@ -84,6 +77,12 @@ export function github(
       // GitHub says this while it is still looking for conflicts, too.
       return /not mergeable/i.test(message) && (await readPull(api, id)).mergeable !== false;
     },
+
+    ...people,
+    ...comments,
+    ...reviews,
+    ...checks,
+    branchRules,
   });
 }
 

@@ -47,7 +47,13 @@ export function sharedBehaviour(start: typeof githubStandIn) {
     const { site, host } = await start();
     const options = { draft: true, labels: ["backport 2.x", "bug"], reviewers: ["reviewer-a", "reviewer-b"] };
     const opened = await host.openPullRequest(draftFor(site, { ...options, reviewers: ["@reviewer-a", "reviewer-b"] }));
-    expect(opened).toEqual({ ...draftFor(site, options), id: "1", url: expect.any(String), state: "open" });
+    expect(opened).toEqual({
+      ...draftFor(site, options),
+      id: "1",
+      url: expect.any(String),
+      state: "open",
+      author: "bot",
+    });
     const text = { title: "x".repeat(host.limits.title), body: "New" };
     await host.updatePullRequest(opened, text);
     expect(await host.findPullRequest(opened)).toEqual({ ...opened, ...text });

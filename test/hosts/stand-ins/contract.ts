@@ -4,8 +4,9 @@ import { tempDir } from "../../support/repository.ts";
 import type { githubStandIn } from "./github.ts";
 
 export async function runContract(start: typeof githubStandIn) {
-  const { site, host } = await start();
-  for (const { name, run } of hostContract({ host, repository: site.repository, git: nativeGit({ dir: tempDir() }) })) {
+  const { site, host, outsiders } = await start();
+  const options = { host, outsiders, repository: site.repository, fork: site.makeFork(), timeout: 0 };
+  for (const { name, run } of hostContract({ ...options, git: nativeGit({ dir: tempDir() }) })) {
     await run().catch((cause) => Promise.reject(new Error(`Broke the promise "${name}"`, { cause })));
   }
 }

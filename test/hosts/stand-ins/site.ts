@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer, request as forward } from "node:http";
 import { join } from "node:path";
@@ -6,6 +7,32 @@ import { onTestFinished } from "vitest";
 import { startGitServer } from "../../support/git-server.ts";
 import { tempDir, tempRepository } from "../../support/repository.ts";
 
+export const FORK = "bot/widgets";
+
+export interface Note {
+  id: number;
+  author: string;
+  body: string;
+  /** The id of its thread's first comment, for one in a review. */
+  thread?: number;
+  path?: string;
+  line?: number;
+  resolved?: boolean;
+  /** GitLab's own notes, and those that only members see. */
+  system?: boolean;
+  internal?: boolean;
+}
+export interface Run {
+  id: number;
+  commit: string;
+  name: string;
+  /** In the host's own word. */
+  state: string;
+  /** A job of the host's own CI has one. */
+  log?: string;
+  allowFailure?: boolean;
+  inFork?: boolean;
+}
 export interface Pull {
   number: number;
   head: string;
@@ -16,7 +43,16 @@ export interface Pull {
   labels: string[];
   reviewers: string[];
   draft?: boolean;
-  fork?: boolean;
+  /** True for a stranger's fork, whose branches are not there. */
+  fork?: boolean | typeof FORK;
+  assignees: string[];
+  milestone?: string;
+  autoMerge?: string;
+  squash?: boolean;
+  updated?: string;
+  merged?: { commit: string; before: string };
+  notes: Note[];
+  reviews: { id: number; author: string; state: string; body: string }[];
   /** Set once the head no longer follows the branch. */
   sha?: string;
 }
@@ -35,10 +71,10 @@ export async function startSite({ repository, gitUser, answer }: Flavour) {
     const { method = "", headers, url = "" } = request;
     const { pathname: path, searchParams: query } = new URL(url, site.url);
     if (path.includes(".git/")) {
-      if (headers.authorization !== `Basic ${btoa(`${gitUser}:${token}`)}`) {
+      if (headers.authorization !== `Basic ${btoa(`${gitUser}:${site.token}`)}`) {
         return void response.writeHead(401, { "www-authenticate": "Basic" }).end();
       }
-      if (!site.canPush && url.includes("git-receive-pack"))
+      if (!site.canPush && !path.includes(FORK) && url.includes("git-receive-pack"))
         return void response.writeHead(403).end("No write access.");
       const relay = forward(gitServer.url + url, { method, headers }, (reply) => {
         reply.pipe(response.writeHead(reply.statusCode ?? 500, reply.headers));
@@ -46,11 +82,12 @@ export async function startSite({ repository, gitUser, answer }: Flavour) {
       return void request.pipe(relay).on("error", () => response.destroy());
     }
     const asked = { method, path, query, json: JSON.parse((await text(request)) || "{}") };
-    const signedIn = headers.authorization === `Bearer ${token}`;
+    const signedIn = headers.authorization === `Bearer ${site.token}`;
     const reply = site.intercept(asked, () => (signedIn ? answer(site, asked) : [401, { message: "Bad credentials" }]));
     site.exchanges.push({ ...asked, reply });
     if (!reply) return void response.destroy();
-    response.writeHead(reply[0], { "content-type": "application/json", ...reply[2] }).end(JSON.stringify(reply[1]));
+    const body = typeof reply[1] === "string" ? reply[1] : JSON.stringify(reply[1]);
+    response.writeHead(reply[0], { "content-type": "application/json", ...reply[2] }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(async () => {
@@ -58,9 +95,16 @@ export async function startSite({ repository, gitUser, answer }: Flavour) {
     await gitServer.close();
   });
 
-  const tip = (branch: string) =>
+  let lastId = 100;
+  const forkPath = join(root, `${FORK}.git`);
+  const tip = (branch: string, fork?: unknown) =>
     origin
-      .git("for-each-ref", "--format=%(refname) %(objectname)", `refs/heads/${branch}`)
+      .git(
+        ...(fork === FORK ? ["--git-dir", forkPath] : []),
+        "for-each-ref",
+        "--format=%(refname) %(objectname)",
+        `refs/heads/${branch}`,
+      )
       .split("\n")
       .find((line) => line.startsWith(`refs/heads/${branch} `))
       ?.split(" ")[1];
@@ -77,25 +121,80 @@ export async function startSite({ repository, gitUser, answer }: Flavour) {
     paid: true,
     protectedBranches: [] as string[],
     members: ["reviewer-a", "reviewer-b"],
+    /** The token's own user. */
+    user: "bot",
+    /** Each user's role, by GitLab's numbers: 20 reads, 30 writes and 40 maintains. */
+    roles: { bot: 30, "reviewer-a": 30, "reviewer-b": 20 } as Record<string, number>,
+    milestones: ["1.0"],
+    /** The repository's settings and rules, in the host's own words. */
+    settings: {} as Record<string, never>,
+    runs: [] as Run[],
     pulls: [] as Pull[],
     exchanges: [] as (Asked & { reply?: Reply })[],
     /** Replace it to inject a fault. Returning nothing drops the connection. */
     intercept: (_asked: Asked, proceed: () => Reply): Reply | undefined => proceed(),
-    headOf: (pull: Pull) => pull.sha ?? tip(pull.head) ?? "0".repeat(40),
+    headOf: (pull: Pull) => pull.sha ?? tip(pull.head, pull.fork) ?? "0".repeat(40),
     add(fields: Partial<Pull>) {
-      const defaults = { head: "fix", base: "main", title: "A fix", body: "", labels: [], reviewers: [] };
+      const defaults = {
+        head: "fix",
+        base: "main",
+        title: "A fix",
+        body: "",
+        labels: [],
+        reviewers: [],
+        assignees: [],
+        notes: [],
+        reviews: [],
+      };
       const pull: Pull = { number: site.pulls.length + 1, state: "open", ...defaults, ...fields };
       site.pulls.push(pull);
       return pull;
     },
-    isOpen: (head: string, base: string) =>
-      site.pulls.some((pull) => pull.state === "open" && !pull.fork && pull.head === head && pull.base === base),
+    makeFork() {
+      origin.git("clone", "--quiet", "--bare", "--shared", origin.path, forkPath);
+      return FORK;
+    },
+    note(pull: Pull, fields: Partial<Note>) {
+      const id = ++lastId;
+      const note = { id, author: site.user, body: "", ...(fields.path && { thread: id }), ...fields };
+      pull.notes.push(note);
+      return note;
+    },
+    run: (fields: Omit<Run, "id">) => site.runs.push({ id: ++lastId, ...fields }),
+    /** Newest first. */
+    commitsOf(pull: Pull) {
+      const log = origin.git(
+        "log",
+        "--format=%H %P%n%B%x00",
+        site.headOf(pull),
+        `^${pull.merged?.before ?? pull.base}`,
+      );
+      return log
+        .split("\0")
+        .filter(Boolean)
+        .map((entry) => {
+          const [ids, ...lines] = entry.trim().split("\n");
+          const [id, ...parents] = ids.split(" ");
+          return { id, parents, message: lines.join("\n") };
+        });
+    },
+    dateOf: (commit: string) => origin.git("log", "-1", "--format=%cI", commit),
+    conflicts(pull: Pull) {
+      if (pull.state !== "open" || pull.fork) return false;
+      return spawnSync("git", ["merge-tree", "--write-tree", pull.base, site.headOf(pull)], {
+        cwd: origin.path,
+      }).stdout.includes("CONFLICT");
+    },
+    isOpen: (head: string, base: string, fork?: string) =>
+      site.pulls.some(
+        (pull) => pull.state === "open" && pull.fork === fork && pull.head === head && pull.base === base,
+      ),
     merge(pull: Pull, squash: boolean) {
       const [base, sha] = [origin.tip(pull.base), site.headOf(pull)];
       const tree = origin.git("merge-tree", "--write-tree", base, sha);
       const commit = origin.git("commit-tree", tree, "-m", "Merge", "-p", base, ...(squash ? [] : ["-p", sha]));
       origin.git("update-ref", `refs/heads/${pull.base}`, commit);
-      Object.assign(pull, { state: "merged", sha });
+      Object.assign(pull, { state: "merged", sha, merged: { commit, before: base } });
       return commit;
     },
   };

@@ -25,14 +25,16 @@ export async function follow(stored: StoredPull, remote: Remote, signal?: AbortS
     // A head that was reset to what the base already had is as good as deleted.
     const tip = head && !(await clone.contains(seen.baseCommit, head)) ? head : undefined;
     const range = { from: seen.baseCommit, to: base };
-    if (tip && (await clone.contains(base, tip))) return record({ state: "merged", headCommit: tip, baseCommit: base });
+    const merged = async (headCommit: string, diff?: Uint8Array) => {
+      const mergeCommit = await landing(clone, range, headCommit, diff);
+      return { state: "merged" as const, headCommit, mergeCommit };
+    };
+    if (tip && (await clone.contains(base, tip))) return record(await merged(tip));
 
     const diff = tip ? await diffOf(clone, base, tip) : undefined;
-    if (baseMoved && tip && (await isMerged(clone, range, tip, diff))) {
-      return record({ state: "merged", headCommit: tip, baseCommit: base }, diff);
-    }
+    if (baseMoved && tip && (await isMerged(clone, range, tip, diff))) return record(await merged(tip, diff), diff);
     if (baseMoved && tip !== seen.headCommit && (await isMerged(clone, range, seen.headCommit, stored.readDiff()))) {
-      return record({ state: "merged", baseCommit: base });
+      return record(await merged(seen.headCommit, stored.readDiff()));
     }
     record(tip ? { headCommit: tip, baseCommit: base } : { state: "closed" }, diff);
   });
@@ -41,6 +43,19 @@ export async function follow(stored: StoredPull, remote: Remote, signal?: AbortS
 interface Range {
   from: string;
   to: string;
+}
+
+/** The first commit on the base at which the head counts as merged. The base may have moved on since. */
+async function landing(clone: Clone, { from, to }: Range, tip: string, diff?: Uint8Array): Promise<string> {
+  const listed = await clone.git("rev-list", "--first-parent", "--reverse", "--ignore-missing", to, `^${from}`);
+  const commits = String(listed).match(/\w+/g) ?? [to];
+  let [low, high] = [0, commits.length - 1];
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    if (await isMerged(clone, { from, to: commits[middle] as string }, tip, diff)) high = middle;
+    else low = middle + 1;
+  }
+  return commits[low] as string;
 }
 
 async function isMerged(clone: Clone, range: Range, tip: string, diff: Uint8Array | undefined): Promise<boolean> {

@@ -1,15 +1,17 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { sortBranches } from "../../../branches/sort-branches.ts";
-import { EverylineError, messageOf } from "../../../errors.ts";
+import { EverylineError } from "../../../errors.ts";
 import { parse } from "../../../input/parse.ts";
 import type { GitHost, PullRequestDraft, Remote } from "../../../ports/git-host.ts";
 import { folder } from "../../git/options.ts";
 import { listBranches, locate } from "../../git/program/remote.ts";
 import { diffOf, withClone } from "./clone.ts";
+import { coded } from "./coded.ts";
 import { follow } from "./follow.ts";
+import { lookUps } from "./look-ups.ts";
 import { merge } from "./merge.ts";
-import { pullFolder } from "./pull-folder.ts";
+import { LOCAL_USER, pullFolder } from "./pull-folder.ts";
 
 export interface LocalHostOptions {
   /** Where pull requests are kept. It is created with the first one. */
@@ -32,10 +34,11 @@ const optionsSchema = z.strictObject({
   ),
 });
 
+type Lacking =
+  "limits" | "checkAccess" | "forks" | "branchRules" | "listReviewComments" | "listChecks" | "readCheckOutput";
+
 /** A git host for any git remote. Its pull requests are Markdown files, each with its diff beside it. */
-export function localHost(
-  options: LocalHostOptions,
-): GitHost & Required<Pick<GitHost, "listBranches" | "mergePullRequest">> {
+export function localHost(options: LocalHostOptions): GitHost & Required<Omit<GitHost, Lacking>> {
   const settings = parse(optionsSchema, options, "invalid-options", "localHost options");
   const dir = resolve(settings.dir);
   const remotes = new Map(Object.entries(settings.remotes).map(([id, remote]) => [id.toLowerCase(), locate(remote)]));
@@ -63,12 +66,24 @@ export function localHost(
     const [base, head] = [tips.get(draft.base), tips.get(draft.head)];
     if (!base || !head) throw refuse(`${draft.repository} has no branch ${base ? draft.head : draft.base}`);
     const diff = await withClone({ remote, base, head, signal }, (clone) => diffOf(clone, base, head));
-    const pull = { ...draft, state: "open" as const, headCommit: head, baseCommit: base, notes: [] };
+    const pull = {
+      ...draft,
+      state: "open" as const,
+      headCommit: head,
+      baseCommit: base,
+      opened: new Date().toISOString(),
+      notes: [],
+    };
     if (!next.create(pull, diff)) throw refuse("another process has just opened it", true);
-    return next.pullRequest();
+    const warnings = ["Could not turn on auto-merge. localHost never merges by itself."];
+    return { ...next.pullRequest(), ...(draft.autoMerge && { warnings }) };
   }
 
   return {
+    ...lookUps(dir, remoteOf),
+    currentUser: async () => ({ login: LOCAL_USER }),
+    // Whoever can write to the folder is trusted already.
+    canWrite: async ({ user }) => user === LOCAL_USER,
     remote: (repository) => coded(async () => remoteOf(repository)),
     findPullRequest: (query, call) => coded(async () => (await newest(query, call?.signal)).found),
     openPullRequest: (draft, call) => coded(() => open(draft, call?.signal)),
@@ -89,11 +104,4 @@ export function localHost(
         return stored.pullRequest();
       }),
   };
-}
-
-/** Gives the file system's errors a code too. */
-function coded<T>(work: () => Promise<T>): Promise<T> {
-  return work().catch((cause) => {
-    throw cause instanceof EverylineError ? cause : new EverylineError("host-failed", messageOf(cause), { cause });
-  });
 }

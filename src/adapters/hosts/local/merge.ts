@@ -23,7 +23,7 @@ export async function merge(stored: StoredPull, remote: Remote, options: MergeOp
     const result = await push(clone.repository, remote, { branch: pull.base, commit, expected: base });
     if (result.status === "stale") throw refused(pull, "its base moved during the merge", !options.baseCommit);
     if (result.status === "refused") throw refused(pull, result.reason);
-    stored.change({ state: "merged", headCommit: head, baseCommit: commit });
+    stored.change({ state: "merged", headCommit: head, mergeCommit: commit });
   });
 }
 

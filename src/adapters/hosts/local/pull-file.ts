@@ -13,11 +13,16 @@ const headerSchema = z.object({
   head: text,
   base: text,
   headCommit: commit,
-  /** Where the base was when the host last looked. */
+  /** Where the base was when the host last saw it open. */
   baseCommit: commit,
+  mergeCommit: commit.optional(),
+  /** A time, by which pull requests in different folders are ordered. */
+  opened: text.optional(),
   draft: z.stringbool("must be true or false").optional(),
   labels: names,
   reviewers: names,
+  assignees: names,
+  milestone: text.optional(),
 });
 
 export interface PullFile extends z.infer<typeof headerSchema> {
@@ -87,7 +92,7 @@ function splitHeader(header: string) {
 /** Reads YAML in which every scalar is text, so that `3.10` stays `3.10`. What is not such YAML is taken as typed. */
 function readValue(key: string, typed: string): unknown {
   const value = asYaml(typed);
-  if (key === "labels" || key === "reviewers") {
+  if (["labels", "reviewers", "assignees"].includes(key)) {
     if (Array.isArray(value) && value.every((name) => typeof name === "string") && !/^\[\s*[‘“]/.test(typed))
       return value;
     return typed

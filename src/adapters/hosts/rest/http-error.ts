@@ -38,10 +38,15 @@ export function httpErrorIn(error: unknown): HttpError | undefined {
   return error instanceof EverylineError && error.cause instanceof HttpError ? error.cause : undefined;
 }
 
-/** For `catch`: turns a 404 into undefined, and throws any other error again. */
-export function ignoreNotFound(error: unknown): undefined {
-  if (httpErrorIn(error)?.status !== 404) throw error;
+/** For `catch`: turns these statuses into undefined, and throws any other error again, as it does a rate limit. */
+export function ignoreStatus(...statuses: number[]) {
+  return (error: unknown): undefined => {
+    const httpError = httpErrorIn(error);
+    if (!httpError || httpError.rateLimited || !statuses.includes(httpError.status)) throw error;
+  };
 }
+
+export const ignoreNotFound = ignoreStatus(404);
 
 export function toEverylineError(
   httpError: HttpError,
@@ -59,6 +64,10 @@ export function toEverylineError(
   if (status === 401) return error("bad-credentials", `${name} rejected the token ${summary}. It may have expired.`);
   if (status === 423 || (status === 403 && /\b(is|was|an) archived\b/.test(httpError.message))) {
     return archivedError(repository, httpError);
+  }
+  if (status === 403 && /Actions is not permitted to create/.test(httpError.message)) {
+    const setting = '"Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General';
+    return error("permission-denied", `${name} refused ${summary}. Turn on ${setting}, or use an app's token.`);
   }
   if (status === 403) return error("permission-denied", `${name} denied access to ${repository} ${summary}. ${needs}`);
   if (status === 404) {

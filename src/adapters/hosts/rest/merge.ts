@@ -35,7 +35,7 @@ export async function merge(call: HostCall, id: string, options: MergeOptions): 
   });
   try {
     await dialect.merge(guarded, id, { headCommit, method });
-    return { ...before, state: "merged" };
+    return { ...before, state: "merged", conflicts: undefined };
   } catch (error) {
     const httpError = httpErrorIn(error);
     if (httpError?.rateLimited) throw error;

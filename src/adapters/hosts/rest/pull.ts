@@ -1,7 +1,7 @@
 // Gitea's API follows GitHub's in these. Only what identifies a pull request is required of either.
 import * as z from "zod";
 import type { Api } from "./api.ts";
-import type { HostPullRequest, RepositoryFacts } from "./dialect.ts";
+import { type HostPullRequest, type RepositoryFacts, UNKNOWN_FORK } from "./dialect.ts";
 
 // Gitea writes null for an empty list, and for a team among reviewers.
 const names = z
@@ -13,6 +13,12 @@ const logins = z
   .array(z.object({ login: z.string() }).nullable())
   .nullish()
   .transform((list) => (list ?? []).flatMap((user) => (user ? [user.login] : [])));
+
+/** Empty where the account is gone. */
+export const login = z
+  .object({ login: z.string() })
+  .nullish()
+  .transform((user) => user?.login ?? "");
 
 const Side = z.object({
   ref: z.string(),
@@ -29,6 +35,11 @@ export const Pull = z.object({
   state: z.string(),
   merged: z.boolean().optional(),
   merged_at: z.string().nullish(),
+  merge_commit_sha: z.string().nullish(),
+  updated_at: z.string().optional(),
+  commits: z.number().optional(),
+  node_id: z.string().optional(),
+  user: login,
   mergeable: z.boolean().nullish(),
   draft: z.boolean().optional(),
   title: z.string(),
@@ -37,10 +48,16 @@ export const Pull = z.object({
   base: Side,
   labels: names,
   requested_reviewers: logins,
+  assignees: logins,
+  milestone: z.object({ title: z.string() }).nullish(),
 });
 export type Pull = z.infer<typeof Pull>;
 
+const Named = z.object({ full_name: z.string() }).nullish();
 const Repository = z.object({
+  full_name: z.string().optional(),
+  parent: Named,
+  source: Named,
   archived: z.boolean().optional(),
   mirror: z.boolean().optional(),
   has_pull_requests: z.boolean().optional(),
@@ -48,12 +65,15 @@ const Repository = z.object({
 });
 
 export async function readFacts(api: Api): Promise<RepositoryFacts> {
-  const { archived, mirror, has_pull_requests, permissions } = await api.get(Repository, "");
-  if (mirror) return { archived, obstacle: "it is a mirror, so use the repository that it follows" };
-  if (has_pull_requests === false) return { archived, obstacle: "turn on its pull requests" };
-  // For an app's token GitHub shows every permission as false, even `pull`, so that case tells nothing.
-  const readsOnly = permissions?.push === false && permissions.pull !== false;
-  return { archived, obstacle: readsOnly ? "give the token's account write access to it" : undefined };
+  const { archived, mirror, has_pull_requests, permissions, full_name, parent, source } = await api.get(Repository, "");
+  const facts = {
+    archived,
+    lineage: full_name ? [full_name, ...[parent, source].flatMap((other) => other?.full_name ?? [])] : undefined,
+    // For an app's token GitHub shows every permission as false, even `pull`, so that case tells nothing.
+    readsOnly: permissions?.push === false && permissions.pull !== false,
+  };
+  if (mirror) return { ...facts, obstacle: "it is a mirror, so use the repository that it follows" };
+  return { ...facts, obstacle: has_pull_requests === false ? "turn on its pull requests" : undefined };
 }
 
 export const readPull = (api: Api, id: string) => api.get(Pull, `/pulls/${Number(id)}`);
@@ -62,12 +82,34 @@ export async function addLabel(api: Api, id: string, label: string): Promise<boo
   return includesName(await api.write(names, "POST", `/issues/${id}/labels`, { labels: [label] }), label);
 }
 
-export function describePull(pull: Pull): HostPullRequest {
+export const close = (api: Api, id: string) => api.write(Pull, "PATCH", `/pulls/${Number(id)}`, { state: "closed" });
+
+const Commit = z
+  .object({
+    sha: z.string(),
+    commit: z.object({ message: z.string() }),
+    parents: z.array(z.object({ sha: z.string() })).nullish(),
+  })
+  .transform(({ sha, commit, parents }) => ({
+    id: sha,
+    message: commit.message,
+    parents: (parents ?? []).map(({ sha }) => sha),
+  }));
+
+export const readCommits = (api: Api, id: string, query = {}) => api.all(Commit, `/pulls/${Number(id)}/commits`, query);
+
+/** For a list that has the latest change first. */
+export const isStale = ({ updated_at }: Pull, after?: Date) =>
+  Boolean(after && updated_at && new Date(updated_at) < after);
+
+export function describePull(pull: Pull, repository: string): HostPullRequest {
+  const merged = pull.merged || pull.merged_at;
   return {
     id: String(pull.number),
     url: pull.html_url,
-    state: pull.merged || pull.merged_at ? "merged" : pull.state === "open" ? "open" : "closed",
+    state: merged ? "merged" : pull.state === "open" ? "open" : "closed",
     head: pull.head.ref,
+    fork: isFromFork(pull, repository) ? (pull.head.repo?.full_name ?? UNKNOWN_FORK) : undefined,
     base: pull.base.ref,
     headCommit: pull.head.sha,
     title: pull.title,
@@ -75,10 +117,15 @@ export function describePull(pull: Pull): HostPullRequest {
     draft: pull.draft ?? false,
     labels: pull.labels,
     reviewers: pull.requested_reviewers,
+    assignees: pull.assignees.length > 0 ? pull.assignees : undefined,
+    milestone: pull.milestone?.title,
+    author: pull.user || undefined,
+    // Before the merge, GitHub has a trial merge's commit here.
+    mergeCommit: (merged && pull.merge_commit_sha) || undefined,
   };
 }
 
-export function isFromFork({ head, base }: Pull, repository: string): boolean {
+function isFromFork({ head, base }: Pull, repository: string): boolean {
   const [from, into] = [head, base].map((side) => side.repo_id ?? side.repo?.id);
   if (from !== undefined && into !== undefined) return from !== into;
   const name = head.repo?.full_name;

@@ -1,0 +1,48 @@
+import * as z from "zod";
+import type { HostCheck } from "../../../ports/git-host.ts";
+import type { Dialect } from "../rest/dialect.ts";
+import { ignoreNotFound } from "../rest/http-error.ts";
+import { listStatuses } from "../rest/statuses.ts";
+
+const text = z.string().nullish();
+const CheckRun = z.object({
+  id: z.number(),
+  name: z.string(),
+  conclusion: text,
+  html_url: text,
+  app: z.object({ slug: text }).nullish(),
+  output: z.object({ title: text, summary: text, text }).nullish(),
+});
+
+const STATES: Record<string, HostCheck["state"]> = {
+  success: "passed",
+  failure: "failed",
+  timed_out: "failed",
+  action_required: "pending",
+};
+
+export const checks = {
+  // The checks of a pull request from a fork are recorded in the repository that it goes into.
+  async listChecks(api, commit) {
+    const path = `/commits/${encodeURIComponent(commit)}/check-runs`;
+    const runs = (await api.all(CheckRun, path, { filter: "latest" }, "check_runs")).map(
+      ({ id, name, conclusion, html_url, output }): HostCheck => ({
+        id: `run-${id}`,
+        name,
+        state: conclusion ? (STATES[conclusion] ?? "skipped") : "pending",
+        url: html_url ?? undefined,
+        summary: output?.title || undefined,
+      }),
+    );
+    return [...runs, ...(await listStatuses(api, commit))];
+  },
+
+  async readCheckOutput(api, id) {
+    const number = /^run-(\d+)$/.exec(id)?.[1];
+    const run = number && (await api.get(CheckRun, `/check-runs/${number}`).catch(ignoreNotFound));
+    if (!run) return undefined;
+    // A job of GitHub Actions has the same id as its check run.
+    if (run.app?.slug === "github-actions") return api.log(`/actions/jobs/${number}/logs`);
+    return [run.output?.summary, run.output?.text].filter(Boolean).join("\n\n") || undefined;
+  },
+} satisfies Partial<Dialect>;

@@ -1,0 +1,37 @@
+import * as z from "zod";
+import { EverylineError } from "../../../errors.ts";
+import type { Api } from "../rest/api.ts";
+import type { Dialect } from "../rest/dialect.ts";
+import { MergeRequest, read } from "./merge-request.ts";
+
+const STILL_CHECKING = ["unchecked", "checking", "preparing", "approvals_syncing"];
+
+export const merging = {
+  async merge(api, id, { headCommit, method }) {
+    const squash = method === "squash";
+    if (squash) await refuseIfNoSquash(api, id);
+    const Merged = z.object({ state: z.literal("merged") });
+    await api.write(Merged, "PUT", `/merge_requests/${Number(id)}/merge`, { sha: headCommit, squash });
+  },
+
+  async autoMerge(api, id, sha) {
+    // A version that knows only the older name would take the newer one alone for a plain merge.
+    const json = { sha, auto_merge: true, merge_when_pipeline_succeeds: true };
+    await api.write(MergeRequest, "PUT", `/merge_requests/${Number(id)}/merge`, json);
+  },
+
+  async lagsOnMerge({ status }, api, id) {
+    if (status === 409) return true;
+    if (status !== 405 && status !== 422) return false;
+    return STILL_CHECKING.includes((await read(api, id)).detailed_merge_status ?? "");
+  },
+} satisfies Partial<Dialect>;
+
+/** Where squashing is not allowed, GitLab ignores `squash` and lands every commit, a crew's rejected attempts too. */
+async function refuseIfNoSquash(api: Api, id: string): Promise<void> {
+  const path = `/merge_requests/${Number(id)}`;
+  const { squash_on_merge, web_url } = await api.write(MergeRequest, "PUT", path, { squash: true });
+  if (squash_on_merge !== false || (await api.all(z.unknown(), `${path}/commits`)).length === 1) return;
+  const advice = 'Allow it under Settings, Merge requests, "Squash commits when merging"';
+  throw new EverylineError("merge-refused", `Cannot merge ${web_url}: its project does not allow a squash. ${advice}.`);
+}

@@ -1,0 +1,132 @@
+import { expect, test } from "vitest";
+import { draftFor } from "./behaviour.ts";
+import type { githubStandIn } from "./github.ts";
+
+/** What the published contract cannot ask of the optional members, since it takes other people, faults and settings. */
+export function sharedFollowUp(start: typeof githubStandIn) {
+  test("a stranger's fork is neither the repository nor our fork", async () => {
+    const { site, host } = await start();
+    const [{ repository }, fork] = [site, site.makeFork()];
+    site.add({ fork });
+    site.add({ fork: true, sha: "f".repeat(40) });
+    expect(await host.findPullRequest(draftFor(site, { fork }))).toMatchObject({ id: "1", fork });
+    expect(await host.listPullRequests({ repository, head: "fix" })).toEqual([]);
+    const stranger = expect.stringMatching(/^(unknown|acme\/other)$/);
+    expect(await host.listPullRequests({ repository, base: "main", state: "open" })).toMatchObject([
+      { fork },
+      { fork: stranger },
+    ]);
+    expect(await host.getPullRequest({ repository, id: "2" })).toMatchObject({
+      fork: stranger,
+      headCommit: "f".repeat(40),
+    });
+  });
+
+  test("a token that only reads passes for a dry run, and with a true fork", async () => {
+    const { site, host } = await start();
+    site.canPush = false;
+    await host.checkAccess(site.repository, { readOnly: true });
+    await host.checkAccess(site.repository, { fork: site.makeFork() });
+    await expect(host.checkAccess(site.repository, { fork: "bot/absent" })).rejects.toThrow("did not find bot/absent");
+    site.intercept = ({ path }, proceed) =>
+      /bot.{1,3}widgets$/.test(path)
+        ? [200, { full_name: "bot/widgets", path_with_namespace: "bot/widgets" }]
+        : proceed();
+    await expect(host.checkAccess(site.repository, { fork: "bot/widgets" })).rejects.toThrow("is not a fork of");
+  });
+
+  test("sets assignees, a milestone and auto-merge, and warns of each that it cannot", async () => {
+    const { site, host } = await start();
+    site.protectedBranches.push(...(site.repository === "acme/widgets" ? ["main"] : []));
+    const wanted = { assignees: ["reviewer-a"], milestone: "1.0", autoMerge: true };
+    const opened = await host.openPullRequest(draftFor(site, wanted));
+    expect(opened).toMatchObject(wanted);
+    expect(site.pulls[0]).toMatchObject({ ...wanted, state: "open", autoMerge: expect.any(String) });
+    await host.closePullRequest(opened);
+    const { warnings } = await host.openPullRequest(draftFor(site, { assignees: ["stranger"], milestone: "9.0" }));
+    expect(warnings).toEqual([
+      expect.stringContaining('assignee "stranger"'),
+      expect.stringContaining('milestone "9.0"'),
+    ]);
+  });
+
+  test("tells a conflict, and reads a URL from any tab", async () => {
+    const { site, host } = await start();
+    const { url } = await host.openPullRequest(draftFor(site));
+    expect(await host.getPullRequest({ url: `${url}/commits?page=1#top` })).toMatchObject({
+      id: "1",
+      conflicts: false,
+    });
+    site.origin.commit("main", { "b.txt": "other" });
+    expect(await host.getPullRequest({ url })).toHaveProperty("conflicts", true);
+    for (const id of ["1e0", "../1", ""])
+      expect(await host.getPullRequest({ repository: site.repository, id })).toBeUndefined();
+    await expect(host.getPullRequest({ repository: "acme/other", id: "1" })).rejects.toMatchObject({
+      code: "repository-not-found",
+    });
+  });
+
+  test("lists what was merged since a commit, without reading older pages", async () => {
+    const { site, host } = await start();
+    const since = site.origin.tip("main");
+    site.add({ state: "merged", sha: since, labels: ["bug"], merged: { commit: since } });
+    site.add({ state: "closed", sha: since });
+    for (let i = 0; i < 250; i++) site.add({ state: "merged", sha: since, updated: "1990-01-01T00:00:00Z" });
+    const merged = await host.listPullRequests({ repository: site.repository, base: "main", state: "merged", since });
+    expect(merged).toMatchObject([{ id: "1", labels: ["bug"], mergeCommit: since }]);
+    expect(site.exchanges).toHaveLength(2);
+  });
+
+  test("gives commits parents first in whatever order the host has them, and marks a merge", async () => {
+    const { site, host } = await start();
+    site.add({});
+    const { git, tip } = site.origin;
+    const first = tip("fix");
+    const merge = git(
+      "commit-tree",
+      `${first}^{tree}`,
+      "-m",
+      "Merge",
+      "-p",
+      first,
+      "-p",
+      site.origin.commit("main", { c: "c" }),
+    );
+    git("update-ref", "refs/heads/fix", merge);
+    const upset = site.commitsOf(site.pulls[0]).reverse();
+    site.commitsOf = () => upset;
+    const commits = await host.listCommits({ repository: site.repository, id: "1" });
+    expect(commits).toMatchObject([
+      { id: first, merge: false },
+      { id: merge, merge: true, message: "Merge" },
+    ]);
+  });
+
+  test("only a role that pushes can write", async () => {
+    const { site, host } = await start();
+    const asked = ["reviewer-a", "reviewer-b", "stranger", "", ".."].map((user) =>
+      host.canWrite({ repository: site.repository, user }),
+    );
+    expect(await Promise.all(asked)).toEqual([true, false, false, false, false]);
+  });
+
+  test("leaves out resolved threads with their replies, through every page", async () => {
+    const { site, host } = await start();
+    const pull = site.add({});
+    const resolved = Array.from({ length: 101 }, () => site.note(pull, { path: "b.txt", line: 1, resolved: true }));
+    site.note(pull, { path: "b.txt", line: 1, thread: resolved[100].id });
+    const { id } = site.note(pull, { path: "a.txt", line: -1, author: "reviewer-a", body: "Keep this." });
+    expect(await host.listReviewComments({ repository: site.repository, id: "1" })).toEqual([
+      { id: String(id), thread: expect.any(String), author: "reviewer-a", body: "Keep this.", path: "a.txt" },
+    ]);
+  });
+
+  test("a comment whose reply is lost is not posted twice", async () => {
+    const { site, host } = await start();
+    const pull = site.add({});
+    site.intercept = (_, proceed) => proceed() && [502];
+    const adding = host.addComment({ repository: site.repository, id: "1" }, { body: "Once" });
+    await expect(adding).rejects.toMatchObject({ retryable: true });
+    expect(pull.notes).toHaveLength(1);
+  });
+}
