@@ -11,7 +11,8 @@ const hostOf = ({ token }: { token: string }) => gitea({ token, baseUrl: server.
 const admin = hostOf(server);
 
 async function scene(name: string) {
-  const local = tempRepository({ main: { "a.txt": "a\n" }, fix: { "b.txt": "1\n2\n3\n", "a.txt": "b\n" } });
+  const local = tempRepository({ main: { "a.txt": "a\n" } });
+  local.commit("fix", { "b.txt": "1\n2\n3\n", "a.txt": "b\n" }, { from: "main" });
   const repository = await server.createRepository(name, local.path);
   return {
     local,
