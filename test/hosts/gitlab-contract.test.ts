@@ -1,5 +1,4 @@
-import { test } from "vitest";
-import { runContract } from "./stand-ins/contract.ts";
+import { testContract } from "./stand-ins/contract.ts";
 import { gitlabStandIn } from "./stand-ins/gitlab.ts";
 
-test("keeps the published contract on a stand-in, in a nested group", () => runContract(gitlabStandIn));
+testContract(gitlabStandIn);

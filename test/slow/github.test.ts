@@ -3,7 +3,7 @@ import { github } from "everyline/github";
 import { expect, onTestFinished, test } from "vitest";
 import { githubDescription } from "../hosts/openapi.ts";
 import { draftFor } from "../hosts/stand-ins/behaviour.ts";
-import { runContract } from "../hosts/stand-ins/contract.ts";
+import { testContract } from "../hosts/stand-ins/contract.ts";
 import { githubStandIn } from "../hosts/stand-ins/github.ts";
 import { npmPackage } from "../support/install.ts";
 
@@ -21,7 +21,7 @@ async function checkedStandIn() {
   return standIn;
 }
 
-test("keeps the published contract, with every exchange as GitHub describes it", () => runContract(checkedStandIn));
+testContract(checkedStandIn);
 
 test("drafts, labels, reviewers and their refusals are as GitHub describes them", async () => {
   const { site, host } = await checkedStandIn();

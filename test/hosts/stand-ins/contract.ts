@@ -1,12 +1,25 @@
+import { github } from "everyline/github";
 import { nativeGit } from "everyline/node";
 import { hostContract } from "everyline/testing";
+import { test } from "vitest";
 import { tempDir } from "../../support/repository.ts";
 import type { githubStandIn } from "./github.ts";
+import { FORK } from "./site.ts";
 
-export async function runContract(start: typeof githubStandIn) {
-  const { site, host, outsiders } = await start();
-  const options = { host, outsiders, repository: site.repository, fork: site.makeFork(), timeout: 0 };
-  for (const { name, run } of hostContract({ ...options, git: nativeGit({ dir: tempDir() }) })) {
-    await run().catch((cause) => Promise.reject(new Error(`Broke the promise "${name}"`, { cause })));
-  }
+/** A test for each promise of the published contract, on a stand-in of its own. */
+export function testContract(start: typeof githubStandIn) {
+  const names = hostContract({ host: github({ token: "unused" }), fork: FORK }).map(({ name }) => name);
+  test.each(names)("on a stand-in, it %s", async (name) => {
+    const { site, host, outsiders } = await start();
+    const git = nativeGit({ dir: tempDir() });
+    const checks = hostContract({
+      host,
+      git,
+      outsiders,
+      repository: site.repository,
+      fork: site.makeFork(),
+      timeout: 0,
+    });
+    await checks[names.indexOf(name)].run();
+  });
 }

@@ -103,12 +103,10 @@ export function graphql(site: Site, { query, variables }: { query: string; varia
     return { data: { enablePullRequestAutoMerge: { clientMutationId: null } } };
   }
   const [firsts, from] = [pull.notes.filter(({ id, thread }) => id === thread), Number(variables.after)];
-  const nodes = firsts
-    .slice(from, from + 100)
-    .map(({ id, resolved = false }) => ({
-      isResolved: resolved,
-      comments: { nodes: [{ fullDatabaseId: String(id) }] },
-    }));
+  const nodes = firsts.slice(from, from + 100).map(({ id, resolved = false }) => ({
+    isResolved: resolved,
+    comments: { nodes: [{ fullDatabaseId: String(id) }] },
+  }));
   const pageInfo = { hasNextPage: from + 100 < firsts.length, endCursor: String(from + 100) };
   return { data: { node: { reviewThreads: { pageInfo, nodes } } } };
 }
