@@ -24,6 +24,11 @@ export function githubDescription() {
   /** With references followed, and with any property refused that the description does not name. */
   function closed(node, partial: boolean) {
     const { properties, items, oneOf, anyOf, required, nullable, example: _, ...rest } = follow(node);
+    if (rest.allOf) {
+      // Closed one by one, each part would refuse the others' properties.
+      const all = Object.assign({}, ...rest.allOf.map((part) => follow(part).properties));
+      return closed({ type: "object", properties: all }, partial);
+    }
     const inner = (part) => closed(part, partial);
     const schema = {
       ...rest,
