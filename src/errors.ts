@@ -16,6 +16,7 @@ export type ErrorCode =
   | "reference-missing"
   | "source-not-merged"
   | "branch-exists"
+  | "branch-rule"
   | "repository-empty"
   | "repository-not-found"
   | "repository-archived"

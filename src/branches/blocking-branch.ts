@@ -3,7 +3,10 @@ export function blockingBranch(name: string, branches: Iterable<string>): string
   return [...branches].find((other) => name.startsWith(`${other}/`) || other.startsWith(`${name}/`));
 }
 
-export function describeBlock(target: { repository: string; workBranch: string }, blockedBy: string): string {
+export function describeBlock(
+  target: { repository: string; workBranch: string; fork?: string },
+  blockedBy: string,
+): string {
   const cause = `git cannot keep it beside the branch ${blockedBy}`;
-  return `${target.workBranch} cannot be made in ${target.repository}: ${cause}. Rename or delete that branch.`;
+  return `${target.workBranch} cannot be made in ${target.fork ?? target.repository}: ${cause}. Rename or delete that branch, or set \`workBranch\`.`;
 }

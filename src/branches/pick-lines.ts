@@ -2,22 +2,25 @@ import { refuseUnknownKeys } from "../input/known-keys.ts";
 import { refusal } from "../input/parse.ts";
 import { checkBranchName } from "./check-name.ts";
 import { sortByVersion } from "./versions.ts";
+import { isWorkBranch } from "./work-branch.ts";
 
 export interface PickLinesOptions {
   /** Such as `release/*`, where `*` stands for anything but a slash. Of several, one must match. */
   pattern: string | RegExp | readonly (string | RegExp)[];
   /** Keeps only this many, by version number. */
   newest?: number;
+  /** The repository's `workBranch` setting, if it has one. */
+  workBranch?: string;
 }
 
-/** The branches that match, oldest version first, ready to be `maintainedBranches`. Unsafe names are left out. */
+/** The branches that match, oldest version first, ready to be `maintainedBranches`. Work branches and unsafe names are left out. */
 export function pickLines(branches: readonly string[], options: PickLinesOptions): string[] {
-  refuseUnknownKeys(options, ["pattern", "newest"], "options");
+  refuseUnknownKeys(options, ["pattern", "newest", "workBranch"], "options");
   const { pattern, newest } = options;
   if (newest != null && !(Number.isInteger(newest) && newest > 0)) refuse("newest", "must be a whole number above 0");
   const matchers = [pattern].flat().map(matcher);
   const lines = [...new Set(branches)].filter(
-    (name) => checkBranchName(name).ok && matchers.some((fits) => fits(name)),
+    (name) => checkBranchName(name).ok && !isWorkBranch(name, options) && matchers.some((fits) => fits(name)),
   );
   return sortByVersion(lines).slice(newest ? -newest : 0);
 }

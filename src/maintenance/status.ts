@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { IO_CONCURRENCY } from "../pipeline/batch.ts";
+import { throughForks } from "../pipeline/forks.ts";
 import type { ConnectionOptions } from "../pipeline/options.ts";
 import { safeError } from "../pipeline/outcome.ts";
 import { checkOptions, connectionFields } from "../pipeline/read-options.ts";
@@ -8,12 +9,13 @@ import { closeWorkspace, openWorkspace } from "../pipeline/workspace.ts";
 import { parsePlan } from "../plan/parse-plan.ts";
 import type { Plan } from "../plan/types.ts";
 import type { GitWorkspace } from "../ports/git-engine.ts";
-import type { PullRequest } from "../ports/git-host.ts";
+import type { HostCheck, PullRequest } from "../ports/git-host.ts";
 import { branchesOf } from "../run/remote/fetch-for-work.ts";
 import { settledOutcome } from "../run/remote/next-action.ts";
 import { createdFrom, type Decided, decideAll, needsAgent, readState } from "../run/remote/read-state.ts";
 import { lineOf } from "../task/line.ts";
 import type { RepositorySettings } from "../task/types.ts";
+import { askHost, conflictsInTrial } from "./pull-request-health.ts";
 
 /** Where one target stands on the remote. */
 export interface TargetStatus {
@@ -24,16 +26,23 @@ export interface TargetStatus {
     | "not-started"
     | "pushed"
     | PullRequest["state"]
+    | "base-changed"
     | "work-branch-taken"
     | "branch-exists"
     | "branch-missing"
     | "source-branch-missing";
   workBranch: string;
+  /** The repository that keeps the work branch, if it is another. */
+  fork?: string;
   /** The work branch's tip, where the branch exists. */
   tip?: string;
   /** With `work-branch-taken`: a branch such as `everyline`, beside which git cannot make the work branch. */
   blockedBy?: string;
   pullRequest?: PullRequest;
+  /** Set where the open pull request conflicts with its line. */
+  conflicts?: boolean;
+  /** The git host's checks of the open pull request's tip, where it has any. */
+  checks?: HostCheck[];
   /** Set where this task created the line, and it is still there. */
   createdFrom?: string;
   /** Whether `executePlan` would give this target to the agent. */
@@ -44,13 +53,15 @@ export interface TargetStatus {
 export async function taskStatus(plan: Plan, options: ConnectionOptions): Promise<TargetStatus[]> {
   const { task, targets } = parsePlan(plan);
   checkOptions(connectionFields, options);
-  const remotes = connect(options);
+  const remotes = throughForks(connect(options), targets);
   let workspace: GitWorkspace | undefined;
   try {
     const listed = await listAllBranches(remotes, targets);
     const states = await pMap(targets, (target) => readState(remotes, target, listed), { concurrency: IO_CONCURRENCY });
-    // Only a work branch that its pull request does not explain is worth a fetch.
-    const unclear = states.filter((state) => state.tip && !settledOutcome(task, state));
+    const health = await pMap(states, (state) => askHost(remotes.host, state), { concurrency: IO_CONCURRENCY });
+    const needsTrial = (i: number) => health[i] !== undefined && health[i].conflicts === undefined;
+    // Only a work branch that the git host does not explain is worth a fetch.
+    const unclear = states.filter((state, i) => needsTrial(i) || (state.tip && !settledOutcome(task, state)));
     const fetched = new Map<string, Map<string, string>>();
     for (const repository of new Set(unclear.map(({ target }) => target.repository))) {
       workspace ??= await openWorkspace(options, task.id);
@@ -60,7 +71,16 @@ export async function taskStatus(plan: Plan, options: ConnectionOptions): Promis
       const request = { branches, fullHistory: true };
       fetched.set(repository, await remotes.fetch(workspace.store(repository), repository, request));
     }
-    return (await decideAll(task, states, fetched, workspace)).map(statusOf);
+    const describe = async (state: Decided, i: number): Promise<TargetStatus> => {
+      const { repository } = state.target;
+      const conflicts =
+        workspace && needsTrial(i)
+          ? await conflictsInTrial(workspace.store(repository), state.target, fetched.get(repository))
+          : health[i]?.conflicts;
+      const checks = health[i]?.checks;
+      return { ...statusOf(state), ...(conflicts && { conflicts }), ...(checks?.length ? { checks } : {}) };
+    };
+    return await pMap(await decideAll(task, states, fetched, workspace), describe, { concurrency: IO_CONCURRENCY });
   } catch (error) {
     throw await safeError(remotes, error);
   } finally {
@@ -75,6 +95,7 @@ function statusOf(state: Decided): TargetStatus {
     ...lineOf(target),
     status: statusName(state),
     workBranch: target.workBranch,
+    ...(target.fork && { fork: target.fork }),
     ...(tip && { tip }),
     ...(blockedBy && !pullRequest && { blockedBy }),
     ...(pullRequest && { pullRequest }),
@@ -86,6 +107,7 @@ function statusOf(state: Decided): TargetStatus {
 function statusName({ target, tip, pullRequest, next }: Decided): TargetStatus["status"] {
   const code = next.action === "none" && next.outcome.status === "failed" && next.outcome.error.code;
   if (code === "work-branch-taken") return "work-branch-taken";
+  if (code === "base-changed") return "base-changed";
   if (code === "branch-missing") return target.createFrom && !tip ? "source-branch-missing" : "branch-missing";
   if (code === "pull-request-closed") return "closed";
   if (pullRequest) return pullRequest.state;

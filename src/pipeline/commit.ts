@@ -26,17 +26,18 @@ export async function commitChange(
   const feedback = asked.feedback.filter((mark) => !revises?.done.includes(mark));
   const trailers = { ...asked, feedback, reviewedTree: tree, test: task.confidential ? undefined : change.test };
   const about = { task: redactedTask(task, secrets), target };
-  const message = secrets.redact(commitMessage(style, about, account, trailers));
+  const message = secrets.redact(commitMessage({ ...style, author: await style.author() }, about, account, trailers));
   return { ...change, trailers, commit: await writeOurCommit(style, store, { tree, parents, message }) };
 }
 
 /** Every commit that will be pushed is written here, so that none goes unsigned. A pick keeps its own author. */
-export function writeOurCommit(
-  { author, sign }: Style,
+export async function writeOurCommit(
+  style: Style,
   store: GitStore,
   commit: Pick<NewCommit, "tree" | "parents" | "message"> & Partial<Pick<NewCommit, "author">>,
 ): Promise<string> {
-  return store.writeCommit({ ...commit, author: commit.author ?? author, committer: author, sign });
+  const committer = await style.author();
+  return store.writeCommit({ ...commit, author: commit.author ?? committer, committer, sign: style.sign });
 }
 
 /** Credentials are hidden before the text is marked up, since an escaped one would no longer be recognised. */

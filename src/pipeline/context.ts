@@ -1,4 +1,3 @@
-import { DEFAULT_AUTHOR } from "../change/default-author.ts";
 import { type CommandResult, runCommand } from "../checks/run-command.ts";
 import { EverylineError } from "../errors.ts";
 import { type GateStep, hostGate } from "../gates/judge.ts";
@@ -9,6 +8,8 @@ import type { Style } from "../records/style.ts";
 import { allowedEverywhere } from "../secrets/allowed.ts";
 import { createSecrets, type Secrets } from "../secrets/secrets.ts";
 import { lineOf } from "../task/line.ts";
+import { defaultAuthor } from "./author.ts";
+import { throughForks } from "./forks.ts";
 import type { Agents } from "./implement.ts";
 import type { RunEvent, RunOptions } from "./options.ts";
 import { relatedCommits } from "./related-commits.ts";
@@ -59,14 +60,16 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
   const given = [options.agent, options.reviewer, shell].flatMap((port) => port?.secrets?.() ?? []);
   // A password that is part of a repository's or a branch's name cannot be kept from the remote, and hiding it in the
   // trailers would make the run disown its own commits.
-  const names = plan?.targets.map(({ repository, workBranch }) => `${repository} ${workBranch}`).join(" ") ?? "";
+  const names =
+    plan?.targets.map(({ repository, fork = "", workBranch }) => `${repository} ${fork} ${workBranch}`).join(" ") ?? "";
   const secrets = createSecrets(
     given.filter((value) => !names.includes(value)),
     plan && allowedEverywhere(plan),
   );
   const runsCommands = needsShell || gates.length > 0;
-  const remotes = connect(options, secrets, runsCommands ? plan : undefined);
+  const remotes = throughForks(connect(options, secrets, runsCommands ? plan : undefined), plan?.targets ?? []);
   const { signal } = remotes;
+  const { author } = options;
   const emit = ignoringErrors(options.onEvent);
   return {
     remotes,
@@ -87,7 +90,12 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
     hostGates: gates.map((gate) => hostGate(gate, turnTimeout)),
     repairRounds,
     turnTimeout,
-    style: { author: options.author ?? DEFAULT_AUTHOR, signOff, sign: options.sign, shape },
+    style: {
+      author: author ? async () => author : defaultAuthor(remotes.host, plan?.targets ?? []),
+      signOff,
+      sign: options.sign,
+      shape,
+    },
   };
 }
 

@@ -56,7 +56,7 @@ export function keptWork({ style }: Pick<Context, "style">, { task, targets }: P
   async function resumeJob({ notes }: GitWorkspace, job: Job): Promise<Job> {
     const entry = entries.get(job.target.directory);
     const from = entry && (entry.store ?? (await notes?.storeOf(entry.note.workspace, job.target.repository)));
-    const result = entry && from && (await replay(job, entry.note, from, style.author));
+    const result = entry && from && (await replay(job, entry.note, from, await style.author()));
     if (!entry || !result) return job;
     const { carried, todo } = result;
     todos.set(job.target.directory, todo);

@@ -27,6 +27,7 @@ export interface RunOptions extends ConnectionOptions {
   concurrency?: number;
   /** In milliseconds. The defaults are an hour for an agent's turn or a host's gate, and 30 minutes for a command. */
   timeouts?: { turn?: number; command?: number };
+  /** Also the committer. The default is the token's user, where the git host knows an address. */
   author?: Author;
   /** Adds the author's `Signed-off-by` to each commit. */
   signOff?: boolean;

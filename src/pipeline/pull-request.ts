@@ -9,6 +9,7 @@ import { markOf } from "../text/digest.ts";
 import { advance, type Batch } from "./batch.ts";
 import { type Committed, redactedTask } from "./commit.ts";
 import type { Context } from "./context.ts";
+import { baseChanged, closeTwins } from "./find-pull-request.ts";
 import { lostRace, type Outcome, type Outcomes } from "./outcome.ts";
 import type { Remotes } from "./remotes.ts";
 
@@ -35,7 +36,8 @@ async function openPullRequest(context: PullRequestContext, plan: Plan, committe
   const { job, tree, commit, gates, pushedEarlier } = committed;
   const { target } = job;
   const existing = await remotes.findPullRequest(target);
-  if (existing && (existing.state !== "open" || hasNewerEvidence(existing, committed))) return lostRace(target);
+  if (existing && (existing.state !== "open" || baseChanged(target, existing) || hasNewerEvidence(existing, committed)))
+    return lostRace(target);
 
   const text = await writeText(context, plan, committed, { others, existing });
   const pullRequest = existing
@@ -59,14 +61,17 @@ function hasNewerEvidence(existing: PullRequest, { job, commit, pushedEarlier }:
 }
 
 async function create(remotes: Remotes, { job: { target }, commit }: Committed, text: PullRequestText) {
-  const { repository, workBranch: head, branch: base } = target;
-  const draft = { ...target.pullRequest, repository, head, base, headCommit: commit, ...text };
-  return remotes.host.openPullRequest(draft).catch(async (error) => {
+  const { repository, workBranch: head, branch: base, fork } = target;
+  const draft = { ...target.pullRequest, repository, head, ...(fork && { fork }), base, headCommit: commit, ...text };
+  const opened = await remotes.host.openPullRequest(draft).catch(async (error) => {
     // A create can fail after it took effect, or because a simultaneous attempt got there first.
     const found = await remotes.findPullRequest(target).catch(() => undefined);
     if (found?.state === "open") return found;
     throw error;
   });
+  // If the host cannot be asked now, the pull request is open all the same, and its refresh looks for twins again.
+  const oldest = remotes.host.listPullRequests && (await closeTwins(remotes.host, target).catch(() => undefined));
+  return oldest?.state === "open" && oldest.base === base && oldest.id !== opened.id ? oldest : opened;
 }
 
 /** The title and body for a commit. `others` are the outcomes of the task's other lines so far. */

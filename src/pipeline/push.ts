@@ -21,11 +21,11 @@ export async function pushChange(
   const { message } = await store.readCommit(commit);
   await refuseSecretText(secrets, { ...(await writeText(context, plan, committed)), "commit message": message });
 
-  // While the agent worked, someone may have merged or closed the pull request, and deleted its branch.
+  // While the agent worked, someone may have merged or closed the pull request and deleted its branch, or changed its base.
   const now = await remotes.findPullRequest(target);
   // Or they may have opened one of their own from a new line's marker.
   const isTheirs = now && target.createFrom && !job.revises && !readBody(now.body);
-  if (now && (now.state !== "open" || isTheirs)) return lostRace(target);
+  if (now && (now.state !== "open" || now.base !== target.branch || isTheirs)) return lostRace(target);
 
   const branch = target.workBranch;
   try {

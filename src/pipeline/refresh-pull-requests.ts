@@ -6,10 +6,11 @@ import { limitsOf } from "../pull-request/fit.ts";
 import { linesSection } from "../pull-request/lines-section.ts";
 import { type Body, claimsIn, hasOutdatedClaim, readBody, writeBody } from "../records/body.ts";
 import { IO_CONCURRENCY } from "./batch.ts";
+import { closeTwins } from "./find-pull-request.ts";
 import type { Outcome, Outcomes } from "./outcome.ts";
 import type { Remotes } from "./remotes.ts";
 
-/** Brings the table of other lines up to date in each open pull request. One that cannot be updated gets a warning. */
+/** Brings the table of other lines up to date in each open pull request, and closes its twins. One that cannot be updated gets a warning. */
 export async function refreshPullRequests(remotes: Remotes, plan: Plan, outcomes: Outcomes): Promise<Outcomes> {
   const open = plan.targets.flatMap((target) => {
     const outcome = outcomes.get(target.directory);
@@ -23,7 +24,7 @@ export async function refreshPullRequests(remotes: Remotes, plan: Plan, outcomes
   for (const { target, outcome, pullRequest } of open) {
     try {
       // Read at the last moment, since the write replaces whatever people have added until then.
-      const found = (await remotes.findPullRequest(target)) ?? pullRequest;
+      const found = (await closeTwins(remotes.host, target)) ?? pullRequest;
       const old = found.state === "open" ? readBody(found.body) : undefined;
       if (!old) continue;
       const frame = {
@@ -37,7 +38,9 @@ export async function refreshPullRequests(remotes: Remotes, plan: Plan, outcomes
         text === writeBody(old)
           ? found
           : await remotes.host.updatePullRequest(found, { title: found.title, body: text });
-      refreshed.set(target.directory, { ...outcome, pullRequest: { ...pullRequest, title, body } });
+      // An older twin may have shown up only now.
+      const kept = found.id === pullRequest.id ? pullRequest : { ...found, headCommit: pullRequest.headCommit };
+      refreshed.set(target.directory, { ...outcome, pullRequest: { ...kept, title, body } });
     } catch (error) {
       const warning = `The pull request's text may be out of date: ${await remotes.secrets.mask(messageOf(error))}`;
       refreshed.set(target.directory, { ...outcome, warnings: [...(outcome.warnings ?? []), warning] });

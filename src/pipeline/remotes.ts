@@ -1,11 +1,13 @@
 import pMap from "p-map";
-import type { Plan, PlanTarget } from "../plan/types.ts";
-import type { FetchRequest, GitStore, PushResult } from "../ports/git-engine.ts";
+import type { Plan } from "../plan/types.ts";
+import type { BranchUpdate, FetchRequest, GitStore, PushResult } from "../ports/git-engine.ts";
 import type { GitHost, PullRequest, Remote } from "../ports/git-host.ts";
 import { isHttp, locateHttp } from "../ports/http-remote.ts";
 import { credentialsOfRemote } from "../secrets/remote.ts";
 import { createSecrets, type Secrets } from "../secrets/secrets.ts";
 import { IO_CONCURRENCY } from "./batch.ts";
+import { findPullRequests } from "./find-pull-request.ts";
+import type { WorkPlace } from "./forks.ts";
 import { guardedHost } from "./guarded-host.ts";
 import type { ConnectionOptions } from "./options.ts";
 import { withPushAdvice } from "./push-advice.ts";
@@ -14,8 +16,6 @@ import { retrying } from "./retry.ts";
 /** Each repository's branches, with their commits. */
 export type Branches = ReadonlyMap<string, ReadonlyMap<string, string>>;
 
-type BranchUpdate = Parameters<GitStore["push"]>[1];
-
 /** The way to the repositories and their pull requests. Each token that passes through is added to `secrets`. */
 export interface Remotes {
   host: GitHost;
@@ -23,7 +23,8 @@ export interface Remotes {
   signal: AbortSignal;
   /** What the git engine has warned of while it fetched the repository. */
   warnings(repository: string): string[];
-  findPullRequest(target: Pick<PlanTarget, "repository" | "branch" | "workBranch">): Promise<PullRequest | undefined>;
+  /** Of twins, the oldest. Its `base` is not the target's line where a person has changed it. */
+  findPullRequest(target: WorkPlace): Promise<PullRequest | undefined>;
   listBranches(repository: string): Promise<Map<string, string>>;
   fetch(store: GitStore, repository: string, request: FetchRequest): Promise<Map<string, string>>;
   /** Where the push seems to fail, this asks the remote what really happened. */
@@ -74,8 +75,7 @@ export function connect(options: ConnectionOptions, secrets = createSecrets(), w
     secrets,
     signal,
     listBranches,
-    findPullRequest: ({ repository, workBranch, branch }) =>
-      host.findPullRequest({ repository, head: workBranch, base: branch }),
+    findPullRequest: async (target) => (await findPullRequests(host, target)).pullRequest,
     warnings: (repository) => [...(warnings.get(repository) ?? [])],
     fetch(store, repository, request) {
       const likeClone = withCommands && { branches: branchesIn(withCommands, repository) };

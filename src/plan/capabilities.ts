@@ -9,6 +9,8 @@ export const capabilities: readonly string[] = [
   "allow-secrets",
   "package-lines",
   "backport",
+  "fork",
+  "work-branch-template",
 ];
 
 export function requiredBy({ task, targets, references }: Pick<Plan, "task" | "targets" | "references">): string[] {
@@ -27,6 +29,8 @@ export function requiredBy({ task, targets, references }: Pick<Plan, "task" | "t
       : []),
     ...(targets.some(({ policy }) => policy.allowSecrets) ? ["allow-secrets"] : []),
     ...(names.some((name) => name.includes("@")) ? ["package-lines"] : []),
+    ...(targets.some(({ fork }) => fork) ? ["fork"] : []),
+    ...(targets.some(({ workBranchTemplate }) => workBranchTemplate) ? ["work-branch-template"] : []),
     ...(task.source ? ["backport"] : []),
   ];
 }

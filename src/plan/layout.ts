@@ -1,8 +1,10 @@
 // Remotes keep these names for ever, and a repeat finds its earlier work by them. Nothing here may change.
 import * as z from "zod";
+import { workBranchName } from "../branches/work-branch.ts";
+import { optional } from "../input/fields.ts";
 import { parse } from "../input/parse.ts";
-import { branchName, isCommitId, repositoryId, taskId } from "../task/names.ts";
-import type { Reference, Target } from "../task/types.ts";
+import { branchName, isCommitId, repositoryId, taskId, workBranchTemplate } from "../task/names.ts";
+import type { Reference, RepositorySettings, Target } from "../task/types.ts";
 import { digest } from "../text/digest.ts";
 
 export interface TargetLayout {
@@ -12,16 +14,20 @@ export interface TargetLayout {
 }
 
 const DIGEST_LENGTH = 12;
-/** GitHub's limit on a full ref, in bytes. Names are ASCII. */
-const MAX_REF_LENGTH = 255;
 
 const namesSchema = z.object({ taskId, target: z.object({ repository: repositoryId, branch: branchName }) });
+const settingsSchema = z.object({ workBranch: optional(workBranchTemplate) });
 
 /** A target's folder and work branch. They never depend on the task's other targets. */
-export function targetLayout(taskId: string, target: Pick<Target, "repository" | "branch">): TargetLayout {
+export function targetLayout(
+  taskId: string,
+  target: Pick<Target, "repository" | "branch">,
+  settings: Pick<RepositorySettings, "workBranch"> = {},
+): TargetLayout {
   const names = parse(namesSchema, { taskId, target }, "invalid-task", "target");
+  const { workBranch: template } = parse(settingsSchema, settings, "invalid-settings", "settings");
   const { repository, branch } = names.target;
-  return { directory: folder(repository, branch, branch), workBranch: workBranch(names.taskId, branch) };
+  return { directory: folder(repository, branch, branch), workBranch: workBranchName(names.taskId, branch, template) };
 }
 
 /** No target's folder has an underscore, so a reference's cannot be mistaken for one. */
@@ -39,12 +45,4 @@ function folder(repository: string, ref: string, label: string): string {
 function slug(text: string, length: number): string {
   const words = text.toLowerCase().match(/[a-z\d.]+/g) ?? [];
   return words.join("-").slice(0, length).replace(/-$/, "");
-}
-
-function workBranch(id: string, base: string): string {
-  const room = MAX_REF_LENGTH - `refs/heads/everyline//${base}`.length;
-  // No id has a "+", so a shortened id is never another task's whole one.
-  const part = id.length <= room ? id : `${id.slice(0, room - DIGEST_LENGTH - 1)}+${digest(id, DIGEST_LENGTH)}`;
-  // Targets of one repository share a remote: without the base, each push would replace the last.
-  return `everyline/${part}/${base}`;
 }

@@ -1,3 +1,4 @@
+import { DEFAULT_TEMPLATE } from "../branches/work-branch.ts";
 import { asJson } from "../input/parse.ts";
 import { lineKey } from "../task/names.ts";
 import { parseTask } from "../task/parse-task.ts";
@@ -27,7 +28,7 @@ export function planRun(task: Task, repositories: readonly RepositorySettings[],
     const { repository, branch, createFrom } = target;
     // resolve has refused any repository without settings.
     const settings = find(repository) as RepositorySettings;
-    const layout = targetLayout(stored.id, target);
+    const layout = targetLayout(stored.id, target, settings);
     const feedback = [...(requests.get(lineKey(repository, branch)) ?? [])];
     const layers = [settings.pullRequest, stored.pullRequest, target.pullRequest];
     earlier.set(layout.directory, earlierLines(target, settings, created));
@@ -35,6 +36,8 @@ export function planRun(task: Task, repositories: readonly RepositorySettings[],
       ...target,
       ...layout,
       pullRequest: layers.some(Boolean) ? Object.assign({}, ...asJson(layers)) : undefined,
+      workBranchTemplate: settings.workBranch === DEFAULT_TEMPLATE ? undefined : settings.workBranch,
+      fork: settings.fork,
       checks: checksFor(settings, createFrom ? [branch, createFrom] : [branch]),
       policy: { ...policyFor(settings), ...(stored.source && settings.pick === false && { pick: false }) },
       feedback: feedback.length > 0 ? feedback : undefined,

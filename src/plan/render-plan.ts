@@ -25,6 +25,7 @@ function renderTarget(target: PlanTarget): string {
   const { repository, branch, createFrom, checks, policy, pullRequest, feedback = [] } = target;
   return block(`${repository} ${branch}${createFrom ? ` (new line, from ${createFrom})` : ""}`, [
     ["work branch", target.workBranch],
+    ["fork", target.fork],
     ["folder", target.directory],
     ["setup", checks.setup],
     ["verify", checks.verify ?? "(none)"],

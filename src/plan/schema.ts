@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { Issue } from "../errors.ts";
 import { anyText, fields, flag, list, optional, phrase, text } from "../input/fields.ts";
 import { LIMITS } from "../task/limits.ts";
-import { branchName, lineKey } from "../task/names.ts";
+import { branchName, lineKey, repositoryId, workBranchTemplate } from "../task/names.ts";
 import {
   formatVersion,
   referenceFields,
@@ -17,11 +17,14 @@ import { MAX_EARLIER_LINES } from "./earlier-lines.ts";
 import { referenceDirectory, targetLayout } from "./layout.ts";
 import { feedbackPastLimit, feedbackText } from "./options.ts";
 import type { Plan } from "./types.ts";
+import { unusableWorkBranches } from "./work-branches.ts";
 
 const target = fields({
   ...targetFields,
   directory: anyText,
   workBranch: anyText,
+  workBranchTemplate: optional(workBranchTemplate),
+  fork: optional(repositoryId),
   checks: checksSchema,
   policy: fields(policyFields),
   feedback: optional(list(feedbackText, LIMITS.entries)),
@@ -47,6 +50,7 @@ export const planSchema: z.ZodType<Plan> = fields({
     ...repeatedTargets(plan.targets),
     ...unusableSources(plan.targets),
     ...misplacedTargets(plan),
+    ...unusableWorkBranches(plan),
     ...misplacedReferences(plan),
     ...feedbackPastLimit(feedback, ["targets"]),
   ];
@@ -56,7 +60,7 @@ export const planSchema: z.ZodType<Plan> = fields({
 /** A run writes to these folders and pushes to these branches, so a plan from a queue does not get to choose them. */
 function misplacedTargets({ task, targets }: Plan): Issue[] {
   return targets.flatMap((target, i) => {
-    const layout = targetLayout(task.id, target);
+    const layout = targetLayout(task.id, target, { workBranch: target.workBranchTemplate });
     return (["directory", "workBranch"] as const)
       .filter((field) => target[field] !== layout[field])
       .map((field) => ({ path: ["targets", i, field], message: `must be ${layout[field]}; plan the task again` }));

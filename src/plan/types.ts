@@ -21,6 +21,10 @@ export interface PlanTarget extends Target {
   /** The checkout's folder, directly under the agent's working directory. */
   directory: string;
   workBranch: string;
+  /** The `workBranch` setting that gave the name, unless it is the default. */
+  workBranchTemplate?: string;
+  /** The repository that keeps the work branch, if it is another. */
+  fork?: string;
   checks: Checks;
   policy: Policy;
   /** Requests for a revision. Each is carried out once. */

@@ -52,7 +52,7 @@ export interface GitStore {
    */
   fetch(remote: Remote, request: FetchRequest): Promise<Map<string, string>>;
   /** Moves one branch only if it is at `expected`. With no `expected` it only creates; with no `commit` it deletes. */
-  push(remote: Remote, update: { branch: string; commit?: string; expected?: string }): Promise<PushResult>;
+  push(remote: Remote, update: BranchUpdate): Promise<PushResult>;
 
   /** Writes a commit's files to a new folder, with a disposable `.git` in which `git status` is clean. */
   checkout(request: CheckoutRequest): Promise<GitFolder>;
@@ -78,6 +78,14 @@ export interface GitStore {
   readBlobs(ids: readonly string[]): Promise<Uint8Array[]>;
   /** In bytes, in the order of `ids`. */
   blobSizes(ids: readonly string[]): Promise<number[]>;
+}
+
+export interface BranchUpdate {
+  branch: string;
+  commit?: string;
+  expected?: string;
+  /** The remote may lack commits that were fetched from another, as a fork that is behind does. Needs full history. */
+  withHistory?: boolean;
 }
 
 export interface FetchRequest {

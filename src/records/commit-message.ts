@@ -1,10 +1,16 @@
+import type { Author } from "../ports/git-engine.ts";
 import { inertText, inertTitle } from "../text/inert.ts";
 import { head, oneLine, printable, wrap } from "../text/plain.ts";
 import { splitTrailers } from "./split-trailers.ts";
 import type { ShapeContext, Style } from "./style.ts";
 import { type Trailers, writeTrailers } from "./trailers.ts";
 
-export function commitMessage({ shape, signOff, author }: Style, about: ShapeContext, account: string, work: Trailers) {
+export function commitMessage(
+  { shape, signOff, author }: Pick<Style, "shape" | "signOff"> & { author: Author },
+  about: ShapeContext,
+  account: string,
+  work: Trailers,
+) {
   const { task, target } = about;
   const paragraphs = [inertTitle(task.title), task.confidential ? "" : paragraph(account)];
   // A title that ends in "fix" and an account that starts with "#12" are harmless only apart.

@@ -26,6 +26,7 @@ export type TargetCode =
   | "push-rejected"
   | "work-branch-taken"
   | "pull-request-closed"
+  | "base-changed"
   | "already-merged"
   | "superseded"
   | "branch-missing"

@@ -7,7 +7,8 @@ export interface ShapeContext {
 
 /** How the host application wants commits and pull requests to read. */
 export interface Style {
-  author: Author;
+  /** The git host may have to be asked, which a run that commits nothing is spared. */
+  author(): Promise<Author>;
   signOff: boolean;
   sign?(payload: string): Promise<string>;
   shape: Partial<Record<"title" | "body" | "commitMessage", (text: string, about: ShapeContext) => string>>;

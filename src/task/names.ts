@@ -7,6 +7,7 @@ import {
   type NameRule,
   REF_RULES,
 } from "../branches/check-name.ts";
+import { checkTemplate } from "../branches/work-branch.ts";
 import { anyText } from "../input/fields.ts";
 import { head, oneLine } from "../text/plain.ts";
 
@@ -48,6 +49,7 @@ function name(check: (value: string) => NameCheck) {
 export const branchName = name(checkBranchName);
 export const refName = name(checkRef).overwrite((ref) => (isCommitId(ref) ? ref.toLowerCase() : ref));
 export const commitId = refName.refine(isCommitId, "must be a full commit id, from `git rev-parse`");
+export const workBranchTemplate = name(checkTemplate);
 export const taskId = name((id) => checkName(id, TASK_ID_RULES));
 export const repositoryId = name((id) => checkName(id, REPOSITORY_RULES));
 

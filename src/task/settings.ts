@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { checkBranchName } from "../branches/check-name.ts";
+import { fitsTemplate } from "../branches/work-branch.ts";
 import type { Issue } from "../errors.ts";
 import { fields, flag, fromText, list, optional, phrase, text } from "../input/fields.ts";
 import { parse, refuseIfAny } from "../input/parse.ts";
 import { labelPatterns } from "./label-patterns.ts";
 import { LIMITS } from "./limits.ts";
-import { branchName, repositoryId } from "./names.ts";
+import { branchName, repositoryId, workBranchTemplate } from "./names.ts";
 import { pullRequestOptions } from "./pull-request-options.ts";
 import type { Checks, RepositorySettings } from "./types.ts";
 
@@ -91,7 +92,18 @@ export const repositorySettingsSchema: z.ZodType<RepositorySettings> = fields({
   pullRequest: optional(pullRequestOptions).describe("Defaults for every pull request, field by field."),
   maxChangedFiles: optional(policyFields.maxChangedFiles).describe("The most files that one change may touch."),
   maxFileBytes: optional(policyFields.maxFileBytes).describe("The largest file that a change may write."),
-}).superRefine(({ defaultBranch, maintainedBranches = [], branchChecks = {} }, context) => {
+  workBranch: optional(workBranchTemplate).describe("Names work branches. The default is everyline/{task}/{line}."),
+  fork: optional(repositoryId).describe("A fork that keeps the work branches, so that no write access is needed."),
+}).superRefine(({ id, defaultBranch, maintainedBranches = [], branchChecks = {}, workBranch, fork }, context) => {
+  if (fork?.toLowerCase() === id.toLowerCase()) {
+    context.addIssue({ code: "custom", path: ["fork"], message: "is the repository itself: leave it out" });
+  }
+  const isUsable = workBranch && !context.issues.some(({ path }) => path?.[0] === "workBranch");
+  const caught = isUsable && [defaultBranch, ...maintainedBranches].find((line) => fitsTemplate(line, workBranch));
+  if (caught) {
+    const message = `also fits the line ${caught}: start it with text that no line starts with`;
+    context.addIssue({ code: "custom", path: ["workBranch"], message });
+  }
   // An unquoted YAML key 3.10 arrives as the text "3.1", and its checks would silently apply to nothing.
   const lines = new Set([defaultBranch, ...maintainedBranches]);
   for (const line of lines) {

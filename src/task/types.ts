@@ -97,6 +97,10 @@ export interface RepositorySettings extends Partial<Omit<Policy, "testPaths" | "
   inherit?: readonly ("labels" | "reviewers" | (string & {}))[];
   /** Defaults for every pull request. A task's own options override them field by field. */
   pullRequest?: PullRequestOptions;
+  /** The template for work branches' names. The default is `everyline/{task}/{line}`. */
+  workBranch?: string;
+  /** The id of a fork that keeps the work branches, so that the token need not write to the repository. */
+  fork?: string;
 }
 
 /** One approved specification and its targets, as JSON. */

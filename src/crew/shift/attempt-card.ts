@@ -1,5 +1,6 @@
 import type { Batch } from "../../pipeline/batch.ts";
 import { checkAdapters } from "../../pipeline/check-adapters.ts";
+import { checkRules } from "../../pipeline/check-rules.ts";
 import { implement } from "../../pipeline/implement.ts";
 import type { Change } from "../../pipeline/job.ts";
 import { safeError } from "../../pipeline/outcome.ts";
@@ -24,13 +25,13 @@ export interface AttemptFailure {
  */
 export async function attemptCard(shift: Shift, assignment: Assignment): Promise<AttemptFailure | undefined> {
   const { context, plan, card, record } = assignment;
-  await retryTemporary(shift, context.signal, () => checkAdapters(context, shift.options, plan.targets)).catch(
-    async (thrown) => {
-      const error = await safeError(context, thrown);
-      if (!error.retryable) shift.halt(error);
-      throw error;
-    },
-  );
+  await retryTemporary(shift, context.signal, () =>
+    checkAdapters(context, shift.options, plan.targets).then(() => checkRules(context, plan.task, plan.targets)),
+  ).catch(async (thrown) => {
+    const error = await safeError(context, thrown);
+    if (!error.retryable) shift.halt(error);
+    throw error;
+  });
   const place = await retryTemporary(shift, context.signal, () => checkOutAttempt(assignment));
   if (place.status !== "checked-out") return place.status === "failed" ? { ...place, temporary: true } : undefined;
 

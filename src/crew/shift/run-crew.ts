@@ -2,6 +2,7 @@ import { EverylineError, messageOf } from "../../errors.ts";
 import { checkAdapters } from "../../pipeline/check-adapters.ts";
 import { createContext, ignoringErrors } from "../../pipeline/context.ts";
 import { safeError } from "../../pipeline/outcome.ts";
+import { readSettings } from "../../task/settings.ts";
 import type { Role } from "../board/events.ts";
 import { openBoard } from "../board/open-board.ts";
 import { ruleOf } from "../board/refusal.ts";
@@ -60,7 +61,9 @@ async function checkBeforeStarting(options: CrewSettings, board: BoardState): Pr
   const targets = cardsIn(board, "open", ...IN_FLIGHT).flatMap(({ task }) => task.targets);
   if (targets.length === 0) return;
   const context = createContext({ ...options, onEvent: undefined });
-  await checkAdapters(context, options, targets).catch(async (thrown) => {
+  const find = readSettings(options.repositories);
+  const places = targets.map(({ repository }) => ({ repository, fork: find(repository)?.fork }));
+  await checkAdapters(context, options, places).catch(async (thrown) => {
     const error = await safeError(context, thrown);
     // An outage may be over by the time that a card needs the host, and each attempt asks again.
     if (!error.retryable) throw error;

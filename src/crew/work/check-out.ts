@@ -1,6 +1,8 @@
 import { describeBlock } from "../../branches/blocking-branch.ts";
 import { mergeOntoLine } from "../../change/merge.ts";
 import { type CheckedOut, checkOut, readingOfReferences } from "../../pipeline/check-out.ts";
+import { checkRules } from "../../pipeline/check-rules.ts";
+import { baseChanged } from "../../pipeline/find-pull-request.ts";
 import { createJob, type JobStart } from "../../pipeline/job.ts";
 import type { Remotes } from "../../pipeline/remotes.ts";
 import type { Plan, PlanTarget } from "../../plan/types.ts";
@@ -24,6 +26,7 @@ export function checkOutCard(seat: Seat, id: string): Promise<CheckoutResult> {
     await checkOwner(assignment);
     const current = card.workspaces.find(({ name }) => name === card.workspace);
     if (current?.member === seat.name) return { status: "checked-out", folders: current.folders };
+    await checkRules(assignment.context, assignment.plan.task, assignment.plan.targets);
     const result = await checkOutAttempt(assignment);
     return "folders" in result ? { status: result.status, folders: result.folders } : result;
   });
@@ -94,6 +97,8 @@ async function startOf(
   target: PlanTarget,
 ): Promise<JobStart | { taken: string } | { blockedBy: string }> {
   const pullRequest = await remotes.findPullRequest(target);
+  const moved = baseChanged(target, pullRequest);
+  if (moved) return { taken: moved };
   if (pullRequest && pullRequest.state !== "open") return { taken: `${pullRequest.url} is ${pullRequest.state}.` };
   const store = workspace.store(target.repository);
   const known = card.work.find((work) => sameLine(work, target));
@@ -104,7 +109,7 @@ async function startOf(
 
   const isOurs = (commit: Commit) => readTrailers(card.id, target.branch, commit).length > 0;
   if (!known && !(await store.log(work.commit, line)).some(isOurs)) {
-    return { taken: `${target.workBranch} exists in ${target.repository}, and is not this card's.` };
+    return { taken: `${target.workBranch} exists in ${target.fork ?? target.repository}, and is not this card's.` };
   }
   const { tree, conflicts } = await mergeOntoLine(store, work, line);
   if (conflicts.length > 0) return start;
@@ -112,7 +117,7 @@ async function startOf(
     tree,
     parents: [line],
     message: "The earlier attempt\n",
-    author: style.author,
+    author: await style.author(),
   });
   return { ...start, carried: { commit, tree } };
 }

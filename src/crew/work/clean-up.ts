@@ -1,9 +1,11 @@
 import { capture } from "../../change/capture.ts";
 import { messageOf } from "../../errors.ts";
-import { applySweep, type SweepStep } from "../../maintenance/sweep.ts";
+import { applySweep, type SweepStep, sweptBranch } from "../../maintenance/sweep.ts";
+import { throughForks } from "../../pipeline/forks.ts";
 import { safeError } from "../../pipeline/outcome.ts";
 import { connect, listAllBranches } from "../../pipeline/remotes.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
+import { readSettings } from "../../task/settings.ts";
 import { sameLine } from "../board/events.ts";
 import { refusalError, refuse } from "../board/refusal.ts";
 import { type Card, type CardWork, type CardWorkspace, cardOf, IN_FLIGHT } from "../board/state.ts";
@@ -85,17 +87,19 @@ async function unmergedWork(workspace: GitWorkspace, { folders, handedIn }: Card
 
 async function removeBranches(seat: Cleaner, cards: readonly Card[], dryRun: boolean): Promise<CleanupItem[]> {
   const { host, git, signal } = seat;
-  const remotes = connect({ host, git, signal });
-  const all = cards.flatMap((card) => card.work.map((work) => ({ ...work, card })));
+  const find = readSettings((await seat.board.read()).settings?.repositories ?? []);
+  const all = cards.flatMap((card) => card.work.map((work) => ({ ...work, fork: find(work.repository)?.fork, card })));
+  const remotes = throughForks(connect({ host, git, signal }), all);
   const tips = await listAllBranches(remotes, all).catch(async (error) =>
     Promise.reject(await safeError(remotes, error)),
   );
   const present = all.filter(({ repository, workBranch }) => tips.get(repository)?.has(workBranch));
-  const stepFor = ({ card, repository, workBranch, commit }: CardWork & { card: Card }): SweepStep => {
-    const keep = (reason: string) => ({ repository, workBranch, action: "keep" as const, reason });
+  const stepFor = ({ card, commit, ...work }: CardWork & { card: Card; fork?: string }): SweepStep => {
+    const { repository, workBranch } = work;
+    const keep = (reason: string) => ({ ...sweptBranch(work), action: "keep" as const, reason });
     if (card.state !== "merged") return keep(notMerged(card));
     if (tips.get(repository)?.get(workBranch) !== commit) return keep("It has commits that were not in the merge.");
-    return { repository, workBranch, action: "delete", tip: commit };
+    return { ...sweptBranch(work), action: "delete", tip: commit };
   };
   const steps = present.map(stepFor);
   const results = dryRun ? steps : await applySweep(steps, { host, git, signal });

@@ -1,4 +1,5 @@
 import type { Committed } from "../../pipeline/commit.ts";
+import { baseChanged } from "../../pipeline/find-pull-request.ts";
 import { createJob } from "../../pipeline/job.ts";
 import type { Outcome } from "../../pipeline/outcome.ts";
 import { openPullRequests } from "../../pipeline/pull-request.ts";
@@ -53,7 +54,9 @@ export async function followPullRequests({
   let reason: string | undefined;
   for (const work of pendingWork(card)) {
     const found = await context.remotes.findPullRequest(targetOf(plan, work));
-    if (!found || found.state === "open") left.push(work);
+    const moved = baseChanged(work, found);
+    if (moved) reason = moved;
+    else if (!found || found.state === "open") left.push(work);
     else if (found.state === "closed") reason = `${found.url} was closed without a merge.`;
     else if (card.state !== "published" && found.headCommit !== work.commit) {
       reason = `${found.url} was merged at another commit than the one that was verified.`;

@@ -1,5 +1,5 @@
-import { blockingBranch } from "../../branches/blocking-branch.ts";
 import type { Committed } from "../../pipeline/commit.ts";
+import { branchInTheWay } from "../../pipeline/forks.ts";
 import type { Job } from "../../pipeline/job.ts";
 import type { Remotes } from "../../pipeline/remotes.ts";
 import type { PlanTarget } from "../../plan/types.ts";
@@ -17,13 +17,13 @@ export async function fetchWork(remotes: Remotes, store: GitStore, target: PlanT
   const tips = await fetch({ branches, fullHistory: fullHistory && listed.has(workBranch) });
   const line = tips.get(branch) as string;
   const commit = tips.get(workBranch);
-  if (!commit) return { line, blockedBy: blockingBranch(workBranch, listed.keys()) };
+  if (!commit) return { line, blockedBy: await branchInTheWay(remotes, target, listed) };
 
   const { tree, parents } = await store.readCommit(commit);
   // The crew's own commits have their base as a parent, which spares the whole history that a merge base needs.
   const recorded = commit === known?.commit && parents.includes(known.base) ? known.base : undefined;
   if (recorded && recorded !== line) await fetch({ branches: [], commits: [recorded] });
-  if (!recorded && !fullHistory) await fetch({ branches: [], commits: [line, commit], fullHistory: true });
+  if (!recorded && !fullHistory) await fetch({ branches, fullHistory: true });
   // A branch that shares no history with its line is judged as a change to the whole of it.
   const base = recorded ?? (await store.mergeBase(commit, line)) ?? line;
   const work: Work = { ...lineOf(target), workBranch, commit, tree, base };

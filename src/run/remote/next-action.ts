@@ -1,5 +1,6 @@
 // The table of repeats in docs/repeats.md, as pure functions.
 import { describeBlock } from "../../branches/blocking-branch.ts";
+import { baseChanged } from "../../pipeline/find-pull-request.ts";
 import { failed, type Outcome } from "../../pipeline/outcome.ts";
 import type { Plan } from "../../plan/types.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
@@ -18,7 +19,7 @@ export function nextAction(task: Plan["task"], state: RemoteState, newerSpecs: r
 
   const { target, base, tip, source, pullRequest, history } = state;
   const isOurs = Boolean(history?.work.length || (pullRequest && readBody(pullRequest.body)));
-  const message = `${target.workBranch} exists in ${target.repository} but is not this task's. Use another task id.`;
+  const message = `${target.workBranch} exists in ${target.fork ?? target.repository} but is not this task's. Use another task id.`;
   const taken = finished(failed("work-branch-taken", message));
 
   if (!base) {
@@ -46,6 +47,8 @@ export function settledOutcome(task: Plan["task"], state: RemoteState): Outcome 
   const { target, tip, pullRequest, merged = [], known, blockedBy } = state;
   if (blockedBy && !pullRequest) return failed("work-branch-taken", describeBlock(target, blockedBy));
   if (known || !pullRequest) return known;
+  const moved = baseChanged(target, pullRequest);
+  if (moved) return failed("base-changed", moved, pullRequest);
   const record = readBody(pullRequest.body)?.record;
   const { spec, feedback } = marksAsked(task, target);
   const done = [...(record?.done ?? []), ...merged.flatMap(marksDone)];

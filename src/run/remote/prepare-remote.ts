@@ -1,5 +1,6 @@
 import { EverylineError } from "../../errors.ts";
 import { checkAdapters } from "../../pipeline/check-adapters.ts";
+import { checkRules } from "../../pipeline/check-rules.ts";
 import type { Context } from "../../pipeline/context.ts";
 import type { Agents } from "../../pipeline/implement.ts";
 import { failed, type Outcomes } from "../../pipeline/outcome.ts";
@@ -12,7 +13,7 @@ import { type Decided, needsAgent, type RemoteView, readRemote } from "./read-st
 import { refuseTakenLines, startLines } from "./start-lines.ts";
 /** Reads the remote, refuses all that can stop a run before anything is paid for, and then pushes the new lines. */
 export async function prepareRemote(
-  context: Pick<Context, "remotes" | "emit" | "checkShell">,
+  context: Pick<Context, "remotes" | "emit" | "checkShell" | "style">,
   agents: Agents,
   plan: Plan,
   workspace: GitWorkspace,
@@ -34,7 +35,7 @@ export async function prepareRemote(
     await refuseTakenLines(remotes, workspace, found.targets);
     const view = leak ? { ...found, targets: found.targets.map((state) => failUnfinished(state, leak)) } : found;
     const due = view.targets.filter(needsAgent).map(({ target }) => target);
-    if (due.length > 0) await checkAdapters(context, agents, due);
+    if (due.length > 0) await checkAdapters(context, agents, due).then(() => checkRules(context, plan.task, due));
     else if (view.targets.some(({ next }) => next.action === "describe")) await context.checkShell();
     const started = await startLines(context, workspace, view);
     if (started !== "lostRace") return started;

@@ -1,8 +1,8 @@
 import pMap from "p-map";
-import { blockingBranch } from "../../branches/blocking-branch.ts";
 import { EverylineError } from "../../errors.ts";
 import { IO_CONCURRENCY } from "../../pipeline/batch.ts";
 import type { Context } from "../../pipeline/context.ts";
+import { branchInTheWay } from "../../pipeline/forks.ts";
 import { crashed, type Outcomes } from "../../pipeline/outcome.ts";
 import { type Branches, listAllBranches, type Remotes } from "../../pipeline/remotes.ts";
 import type { Plan, PlanTarget } from "../../plan/types.ts";
@@ -62,7 +62,9 @@ export async function readRemote(
 /** What the list of branches and the git host show of a target, with nothing fetched. */
 export async function readState(remotes: Remotes, target: PlanTarget, listed: Branches): Promise<RemoteState> {
   const pullRequest = await remotes.findPullRequest(target);
-  const blockedBy = blockingBranch(target.workBranch, listed.get(target.repository)?.keys() ?? []);
+  const blockedBy = pullRequest
+    ? undefined
+    : await branchInTheWay(remotes, target, listed.get(target.repository) ?? new Map());
   const state = { target, pullRequest, blockedBy, ...tipsOf(target, listed) };
   // An open pull request with no branch may be one that another attempt has pushed and opened since the listing.
   const outdated = pullRequest?.state === "open" && !state.tip;

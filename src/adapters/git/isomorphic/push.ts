@@ -23,7 +23,7 @@ interface Outgoing {
 export async function push(
   objects: Objects,
   connect: () => Promise<Connection>,
-  { branch, commit, expected }: Parameters<GitStore["push"]>[1],
+  { branch, commit, expected, withHistory }: Parameters<GitStore["push"]>[1],
 ): Promise<PushResult> {
   if (/[\0- ]/.test(branch)) throw gitFailed(`${JSON.stringify(branch)} is not a branch name.`);
   const ref = `refs/heads/${branch}`;
@@ -38,7 +38,8 @@ export async function push(
     content: (await objects.read(type, id)).content,
     base: base && thin ? { id: base, content: (await objects.read(type, base)).content } : undefined,
   });
-  const pack = commit === undefined ? undefined : await writePack(await outgoing(objects, commit, advertised), load);
+  const isThere = withHistory ? await reachedFrom(objects, advertised) : fetchedOr(objects, advertised);
+  const pack = commit === undefined ? undefined : await writePack(await outgoing(objects, commit, isThere), load);
   // The server compares `expected` again, under its lock.
   const reply = await post([`${command}\0 ${["report-status", "side-band-64k"].filter(offers).join(" ")}`, ""], pack);
   const report = [
@@ -53,14 +54,32 @@ export async function push(
   return { status: "refused", reason: redacted(remote, `${reply.messages.trimEnd()}\n${verdict}`) };
 }
 
-/** The objects of the commits that were written here. What was fetched is still there, wherever its branch has gone. */
-async function outgoing(objects: Objects, tip: string, advertised: ReadonlySet<string>): Promise<Outgoing[]> {
+/** Whether the remote has a commit. */
+type IsThere = (commit: string) => Promise<boolean>;
+
+/** What was fetched is still there, wherever its branch has gone. */
+function fetchedOr(objects: Objects, advertised: ReadonlySet<string>): IsThere {
+  return async (id) => advertised.has(id) || Boolean((await objects.read("commit", id)).fetched);
+}
+
+/** Another remote is only known to have the history of its refs. */
+async function reachedFrom(objects: Objects, advertised: ReadonlySet<string>): Promise<IsThere> {
+  const reached = new Set(advertised);
+  for (const id of reached) {
+    if ((await objects.find(id))?.type !== "commit") continue;
+    for (const parent of (await objects.readCommit(id)).parents) reached.add(parent);
+  }
+  return async (id) => reached.has(id);
+}
+
+/** The objects of the commits that the remote lacks. */
+async function outgoing(objects: Objects, tip: string, isThere: IsThere): Promise<Outgoing[]> {
   const found: Outgoing[] = [];
   const [newTrees, oldTrees]: [string[], string[]] = [[], []];
   const commits = new Set([tip]);
   for (const id of commits) {
     const { tree, parents } = await objects.readCommit(id);
-    if (advertised.has(id) || (await objects.read("commit", id)).fetched) oldTrees.push(tree);
+    if (await isThere(id)) oldTrees.push(tree);
     else {
       found.push({ type: "commit", id });
       newTrees.push(tree);
