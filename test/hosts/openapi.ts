@@ -53,7 +53,9 @@ export function githubDescription() {
 
   const routes = Object.keys(description.paths).map((template) => ({
     template,
-    pattern: new RegExp(`^/api/v3${template.replace("{ref}", ".+").replace(/\{[\w-]+\}/g, "[^/]+")}$`),
+    pattern: new RegExp(
+      `^/api/v3${template.replace("/git/ref/{ref}", "/git/ref/.+").replace(/\{[\w-]+\}/g, "[^/]+")}$`,
+    ),
   }));
   function operationOf(method: string, path: string) {
     const { template = "" } = routes.find(({ pattern }) => pattern.test(path)) ?? {};
