@@ -249,7 +249,7 @@ describe("the rules above the engines", () => {
     it.origin.commit("1.x", buggy);
     const agent = scriptedAgent({ implement: fix });
     expect(results(await it.run(agent))).toEqual({ main: "opened", "1.x": "opened" });
-    expect(agent.turns[0].prompt).toMatch(/main: already finished/);
+    expect(agent.turns[0].prompt).toContain(`${it.plan().targets[0].directory}: already finished`);
   });
 
   test("an error message in place of a reply does not finish unfinished work", async () => {
@@ -268,7 +268,7 @@ describe("the rules above the engines", () => {
     );
     await it.run({
       implement: everywhere(fixIn, write({ stray: "x" })),
-      repair: thenCrash(everywhere(write({ stray: null }))),
+      repair: thenCrash(everywhere((path) => fs.rmSync(join(path, "stray")))),
     });
     const agent = idle();
     expect(results(await it.run(agent))).toEqual({ main: "opened" });
