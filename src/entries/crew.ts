@@ -19,6 +19,7 @@ export { replay } from "../crew/board/replay.ts";
 export { refusalOf } from "../crew/board/rules.ts";
 export type { BoardState, Card, CardState, CardWork, CardWorkspace, Member, Remark } from "../crew/board/state.ts";
 export { type BoardStore, memoryBoard } from "../crew/board/store.ts";
+export type { CardTrack } from "../crew/board/track.ts";
 export type { Clock } from "../crew/clock.ts";
 export * from "../crew/guard/decide-tool-use.ts";
 export type { CardInput, CrewEvent, CrewOptions } from "../crew/shift/options.ts";
@@ -29,6 +30,9 @@ export {
   type CardEntry,
   type MorningReport,
   morningReport,
-  renderMorningReport,
+  type ReportedCard,
+  type ReportOptions,
 } from "../crew/views/morning-report.ts";
+export { renderMorningReport } from "../crew/views/render-report.ts";
+export type { CardTime } from "../crew/views/time-and-cost.ts";
 export type { SandboxOptions } from "../ports/sandbox.ts";

@@ -2,8 +2,10 @@ import { refusalError, refuse } from "../../crew/board/refusal.ts";
 import { cardOf } from "../../crew/board/state.ts";
 import { boardTable, cardRow, renderTable } from "../../crew/views/cards.ts";
 import { cardHistory, type Entry, journalOf } from "../../crew/views/history.ts";
-import { morningReport, renderMorningReport } from "../../crew/views/morning-report.ts";
+import { morningReport } from "../../crew/views/morning-report.ts";
+import { renderMorningReport } from "../../crew/views/render-report.ts";
 import { columns } from "../../text/plain.ts";
+import { sinceTime } from "./since.ts";
 import type { Define } from "./verb.ts";
 
 const rows = (entries: readonly Entry[]) => columns(entries.map(({ at, by, text }) => [at, by, text]));
@@ -35,8 +37,8 @@ export function viewVerbs(define: Define): void {
     return { json: { member, journal }, text: text || "There are no entries." };
   });
 
-  define("report", "the morning report", "board", ({ state }) => {
-    const report = morningReport(state);
+  define("report", "the morning report", "board", ({ state }, { since }: { since?: Date }) => {
+    const report = morningReport(state, { since });
     return { json: report, text: () => renderMorningReport(report) };
-  });
+  }).option("--since <time>", "leave out what was over by then: 12h, 22:00 or 2026-03-01", (text) => sinceTime(text));
 }

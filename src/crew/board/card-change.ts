@@ -84,7 +84,8 @@ export function cardChange(
     case "published":
     case "merged": {
       // The gates' output is most of a card's size, and after the merge only the log need keep it.
-      const delivered = { url: event.url, ...(event.type === "merged" && { merged: true, gates: undefined }) };
+      const { url, mergeCommit } = event;
+      const delivered = { url, ...(event.type === "merged" && { merged: true, mergeCommit, gates: undefined }) };
       const work = card.work.map((line) => (sameLine(line, event) ? { ...line, ...delivered } : line));
       if (work.every(({ merged }) => merged)) return { work, state: "merged" };
       return { work, state: work.every(({ url }) => url) ? "published" : card.state };

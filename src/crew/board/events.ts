@@ -135,7 +135,14 @@ export type Action =
   | { type: "returned"; card: string; reason: string; failed?: boolean }
   /** The commit that is about to land: the verified one, `from`, or its changes over a newer base. */
   | { type: "staged"; card: string; from: string; work: CheckedWork }
-  | ({ type: "published" | "merged"; card: string; commit: string; url: string; warning?: string } & CardLine)
+  | ({
+      type: "published" | "merged";
+      card: string;
+      commit: string;
+      url: string;
+      warning?: string;
+      mergeCommit?: string;
+    } & CardLine)
   /** Comes before a workspace is made, so that cleanup knows of one that a kill leaves behind. */
   | { type: "reserved"; card: string; workspace: string }
   | { type: "cleaned"; card: string; workspace: string };

@@ -2,6 +2,7 @@ import { EverylineError } from "../../errors.ts";
 import { cardChange, free, UNVERIFIED } from "./card-change.ts";
 import type { BoardEvent, EventOf } from "./events.ts";
 import { type BoardState, cardsIn, dependentsOf, emptyBoard, type Member } from "./state.ts";
+import { track } from "./track.ts";
 
 /** How many journal entries a card keeps for its next owner. */
 const MAX_NOTES = 20;
@@ -21,6 +22,8 @@ export function apply(board: BoardState, event: BoardEvent): void {
   if ("card" in event) applyToCard(board, event);
   else applyToCrew(board, event);
   if (isNotable(event)) board.notable.push(event);
+  track(board, event);
+  board.updated = event.at;
   board.version++;
 }
 

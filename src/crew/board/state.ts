@@ -12,6 +12,7 @@ import type {
   Work,
 } from "./events.ts";
 import { refusalError, refuse } from "./refusal.ts";
+import type { CardTrack } from "./track.ts";
 
 /** What the log adds up to. A card is replaced on each change, so one that is held stays as it was. */
 export interface BoardState {
@@ -27,6 +28,10 @@ export interface BoardState {
   spent: Map<string, number>;
   /** The events that the morning report lists: assumptions, answers, setbacks, pauses and incidents. */
   notable: BoardEvent[];
+  /** Each card's times and costs, by its id. */
+  tracks: Map<string, CardTrack>;
+  /** The ISO time of the last event. */
+  updated?: string;
 }
 
 export type CardState =
@@ -93,6 +98,8 @@ export interface CardWork extends Work {
   /** Its pull request. */
   url?: string;
   merged?: boolean;
+  /** What the merge put on the line, where that is known. After a squash it is not `commit`. */
+  mergeCommit?: string;
 }
 
 export interface Member {
@@ -119,7 +126,7 @@ export interface Member {
 export const DEFAULTS = { silence: 30 * 60_000, ageLimit: 8 * 3_600_000, maxAttempts: 3 } as const;
 
 export function emptyBoard(): BoardState {
-  return { version: 0, cards: new Map(), members: new Map(), spent: new Map(), notable: [] };
+  return { version: 0, cards: new Map(), members: new Map(), spent: new Map(), notable: [], tracks: new Map() };
 }
 
 /** Throws the refusal that a write to an unknown card would get. */

@@ -1,4 +1,4 @@
-import type { BoardEvent, Work } from "../board/events.ts";
+import type { BoardEvent, EventOf, Work } from "../board/events.ts";
 
 export interface Entry {
   /** An ISO time. */
@@ -9,21 +9,49 @@ export interface Entry {
 
 /** All that happened to a card, oldest first. */
 export function cardHistory(events: readonly BoardEvent[], id: string): Entry[] {
-  let holder: string | undefined;
-  const mayConcernIt = (event: BoardEvent) => !("card" in event) || event.card === id;
-  return events.filter(mayConcernIt).flatMap((event) => {
-    const entry = (text?: string) => (text ? { at: event.at, by: event.by, text } : []);
-    if (event.type === "added") return entry(event.task.id === id ? "added it" : undefined);
-    if ("card" in event) {
-      if (event.type === "claimed" || event.type === "verifying") holder = event.by;
-      else if (LETS_GO.includes(event.type)) holder = undefined;
-      return entry(describe(event));
-    }
-    const gone = event.type === "evicted" ? event.member : event.type === "left" ? event.by : undefined;
-    if (!gone || gone !== holder) return [];
-    holder = undefined;
-    return entry(event.type === "left" ? "left, which freed it" : `freed it, since ${gone} went silent`);
+  return historyFrom(eventsByCard(events).get(id) ?? [], id);
+}
+
+/** The history in one card's part of `eventsByCard`. */
+export function historyFrom(events: readonly BoardEvent[], id: string): Entry[] {
+  return events.flatMap((event) => {
+    const text = describe(event, id);
+    return text ? { at: event.at, by: event.by, text } : [];
   });
+}
+
+/** Each card's own events, and those that befell it while a member held it, or while it waited for another card. */
+export function eventsByCard(events: readonly BoardEvent[]): Map<string, BoardEvent[]> {
+  const byCard = new Map<string, BoardEvent[]>();
+  const holders = new Map<string, string>();
+  const waits = new Map<string, readonly string[]>();
+  /** The cards that were held when the pause began. They are let go during it, and still hear of its end. */
+  let paused: string[] = [];
+  for (const event of events) {
+    const tell = (ids: readonly string[]) => ids.map((id) => byCard.get(id)?.push(event));
+    if (event.type === "added") {
+      byCard.set(event.task.id, [event]);
+      if (event.after.length > 0) waits.set(event.task.id, event.after);
+    } else if ("card" in event) {
+      const { type, card } = event;
+      byCard.get(card)?.push(event);
+      if (type === "claimed" || type === "verifying") holders.set(card, event.by);
+      else if (LETS_GO.includes(type)) holders.delete(card);
+      if (type === "linked") waits.set(card, [...(waits.get(card) ?? []), event.after]);
+      if (type === "edited" && event.after) waits.set(card, event.after);
+      if (type === "claimed" || type === "closed") waits.delete(card);
+      if (type === "closed") tell([...waits.keys()].filter((id) => waits.get(id)?.includes(card)));
+    } else if (event.type === "left" || event.type === "evicted") {
+      const gone = event.type === "left" ? event.by : event.member;
+      const held = [...holders.keys()].filter((id) => holders.get(id) === gone);
+      for (const id of held) holders.delete(id);
+      tell(held);
+    } else if (event.type === "paused" || event.type === "resumed") {
+      if (event.type === "paused") paused = [...holders.keys()];
+      tell(paused);
+    }
+  }
+  return byCard;
 }
 
 const LETS_GO = ["released", "parked", "handed-in", "accepted", "rejected", "returned", "closed"];
@@ -38,8 +66,20 @@ export function journalOf(events: readonly BoardEvent[], member: string): Entry[
 const commits = (...work: Pick<Work, "commit" | "branch">[]) =>
   work.map(({ commit, branch }) => `${commit.slice(0, 10)} for ${branch}`).join(", ");
 
-function describe(event: Extract<BoardEvent, { card: string }>): string | undefined {
+function describe(event: BoardEvent, id: string): string | undefined {
   switch (event.type) {
+    case "left":
+      return "left, which freed it";
+    case "evicted":
+      return `freed it, since ${event.member} went silent`;
+    case "paused":
+      return `paused the crew: ${event.reason}`;
+    case "resumed":
+      return "ended the pause";
+    case "edited":
+      return describeEdit(event);
+    case "inspected":
+      return "opened it in a scratch checkout";
     case "linked":
       return `made it wait for ${event.after}`;
     case "checked-out":
@@ -50,10 +90,16 @@ function describe(event: Extract<BoardEvent, { card: string }>): string | undefi
       return `answered: ${event.text}`;
     case "refreshed":
       return "brought its folder up to date, after a conflict";
-    case "closed":
+    case "closed": {
+      const what = event.card === id ? "it" : `${event.card} (which it waited for)`;
+      return `closed ${what}${event.unwanted ? " as not wanted" : ""}: ${event.reason}`;
+    }
+    case "rejected": {
+      const kept = event.counterexample && `\nEvery later attempt must pass: ${event.counterexample.command}`;
+      return `rejected it: ${event.reason}${kept ?? ""}`;
+    }
     case "released":
     case "parked":
-    case "rejected":
     case "returned":
       return `${event.type} it: ${event.reason}`;
     case "handed-in":
@@ -68,7 +114,7 @@ function describe(event: Extract<BoardEvent, { card: string }>): string | undefi
       return event.from === event.work.commit ? undefined : `checked it over the new base, as ${commits(event.work)}`;
     case "published":
     case "merged":
-      return `${event.type} ${commits(event)}: ${event.url}`;
+      return `${event.type} ${commits(event)}${event.mergeCommit ? `, as ${event.mergeCommit.slice(0, 10)}` : ""}: ${event.url}`;
     case "reserved":
     case "cleaned":
     case "spent":
@@ -76,4 +122,14 @@ function describe(event: Extract<BoardEvent, { card: string }>): string | undefi
     default:
       return `${event.type} it`;
   }
+}
+
+function describeEdit({ task, after, waiver, dropCounterexamples }: EventOf<"edited">): string {
+  const changes = [
+    task && "changed its text",
+    after && `made it wait for ${after.join(", ") || "nothing"}`,
+    waiver === null ? "took its waiver away" : waiver && `gave it a waiver (${waiver})`,
+    dropCounterexamples && "dropped its counterexamples",
+  ];
+  return `edited it: ${changes.filter(Boolean).join("; ")}`;
 }

@@ -1,41 +1,73 @@
-import { columns, oneLine } from "../../text/plain.ts";
-import type { BoardEvent } from "../board/events.ts";
+import { EverylineError } from "../../errors.ts";
+import { refuseUnknownKeys } from "../../input/known-keys.ts";
+import type { BoardEvent, CardLine } from "../board/events.ts";
 import { ring } from "../board/ring.ts";
-import type { BoardState, CardState } from "../board/state.ts";
-import { type CardRow, cardRow, remarkOn } from "./cards.ts";
+import { type BoardState, type Card, isFinished } from "../board/state.ts";
+import { type CardRow, cardRow } from "./cards.ts";
 import type { Entry } from "./history.ts";
+import { type CardTime, costOf, spansOf, timeOf, trackOf } from "./time-and-cost.ts";
 
 export interface CardEntry extends Entry {
   card: string;
 }
 
+/** A card with what it took, over its whole life. */
+export interface ReportedCard extends CardRow {
+  /** For each changed target, the commit that the merge put on the line. Where there is none, the one handed in. */
+  commits: (CardLine & { commit: string })[];
+  /** How often it was claimed. */
+  attempts: number;
+  time: CardTime;
+  cost: Record<string, number>;
+}
+
 /** What a person needs to know after a night away. */
 export interface MorningReport {
   formatVersion: 1;
+  /** An ISO time, if the report leaves out what was over by then. */
+  since?: string;
   /** The shift is closed when this is empty. */
   present: string[];
-  cards: CardRow[];
+  /** Set while the crew waits for an outage to end. */
+  paused?: { at: string; reason: string };
+  cards: ReportedCard[];
   /** What members decided instead of asking. */
   assumptions: CardEntry[];
+  /** What people decided about parked cards. */
+  answers: CardEntry[];
   /** The attempts that were rejected, returned or failed. */
   setbacks: CardEntry[];
-  /** Silent members, shifts closed over verified work, and merges that did not go as checked. */
+  /** Silent members, pauses, shifts closed over verified work, and merges that did not go as checked. */
   incidents: Entry[];
   /** What agents reported, by currency. */
   cost: Record<string, number>;
 }
 
-export function morningReport(board: BoardState): MorningReport {
+export interface ReportOptions {
+  /** Leaves out what happened before this time, and the cards that were finished by then. A string is an ISO time. */
+  since?: Date | string | number;
+}
+
+export function morningReport(board: BoardState, options: ReportOptions = {}): MorningReport {
+  refuseUnknownKeys(options, ["since"], "morningReport options");
+  const since = isoTime(options.since);
+  const isRecent = (what?: { at: string }) => !since || (!!what && what.at >= since);
+  const notable = board.notable.filter(isRecent);
   const entries = <T>(pick: (event: BoardEvent) => T | false | undefined) =>
-    board.notable.flatMap((event) => {
+    notable.flatMap((event) => {
       const entry = pick(event);
       return entry ? [{ at: event.at, by: event.by, ...entry }] : [];
     });
   return {
     formatVersion: 1,
+    ...(since && { since }),
     present: ring(board).map(({ name }) => name),
-    cards: Array.from(board.cards.values(), (card) => cardRow(board, card)),
+    ...(board.paused && { paused: board.paused }),
+    cards: [...board.cards.values()]
+      .filter((card) => !isFinished(card) || isRecent(trackOf(board, card.id).steps.at(-1)))
+      .map((card) => reportedCard(board, card)),
     assumptions: entries((event) => event.type === "assumed" && { card: event.card, text: event.text }),
+    answers: entries((event) => event.type === "answered" && { card: event.card, text: event.text }),
     setbacks: entries(
       (event) =>
         (event.type === "rejected" || event.type === "returned" || event.type === "released") && {
@@ -44,7 +76,30 @@ export function morningReport(board: BoardState): MorningReport {
         },
     ),
     incidents: entries(incident),
-    cost: Object.fromEntries(board.spent),
+    cost: costOf([...board.tracks.values()].flatMap(({ spent }) => spent.filter(isRecent))),
+  };
+}
+
+function isoTime(since: ReportOptions["since"]): string | undefined {
+  if (since === undefined) return undefined;
+  // Date would take "8" for a day in August 2001.
+  const time = new Date(typeof since === "string" && !/^\d{4}-\d\d-\d\d/.test(since) ? Number.NaN : since);
+  if (!Number.isNaN(time.getTime())) return time.toISOString();
+  throw new EverylineError("invalid-options", "since must be a Date, an ISO time, or milliseconds since 1970.");
+}
+
+function reportedCard(board: BoardState, card: Card): ReportedCard {
+  const track = trackOf(board, card.id);
+  return {
+    ...cardRow(board, card),
+    commits: card.work.map(({ repository, branch, commit, mergeCommit = commit }) => ({
+      repository,
+      branch,
+      commit: mergeCommit,
+    })),
+    attempts: track.steps.filter(({ state }) => state === "claimed").length,
+    time: timeOf(spansOf(track, Date.parse(board.updated ?? ""))),
+    cost: costOf(track.spent),
   };
 }
 
@@ -57,36 +112,4 @@ function incident(event: BoardEvent): { text: string } | undefined {
     return { text: `${event.by} closed the shift over verified, unmerged work: ${event.abandon}` };
   }
   return event.type === "merged" ? { text: `${event.card}: ${event.warning}` } : undefined;
-}
-
-/** For a terminal or a chat. What needs a person comes first. */
-export function renderMorningReport(report: MorningReport): string {
-  const { present, cards, assumptions, setbacks, incidents, cost } = report;
-  const inState = (...states: CardState[]) => cards.filter(({ state }) => states.includes(state));
-  const rows = (remark: (card: CardRow) => string, ...states: CardState[]) =>
-    inState(...states).map((card) => [card.id, card.title, remark(card)]);
-  const said = ({ card, by, text }: CardEntry) => [card, by, text];
-  const sections: [string, string[][]][] = [
-    ["Verified, but NOT merged", rows(remarkOn, "verified")],
-    ["Parked", rows(({ reason }) => reason ?? "", "parked")],
-    ["Assumptions", assumptions.map(said)],
-    ["Pull requests to review", rows(({ pullRequests }) => pullRequests.join(" "), "published")],
-    [
-      "Unfinished",
-      rows((c) => `${c.state}  ${c.owner ?? ""} ${remarkOn(c)}`, "open", "claimed", "handed-in", "verifying"),
-    ],
-    ["Merged", rows((card) => `by ${card.owner}, ${remarkOn(card)}`, "merged")],
-    ["Closed", rows(({ reason }) => reason ?? "", "closed")],
-    ["Setbacks", setbacks.map(said)],
-    ["Incidents", incidents.map(({ at, text }) => [at, text])],
-  ];
-  const headline = [
-    `${inState("merged").length} of ${cards.length} cards merged.`,
-    present.length ? `Still on the shift: ${present.join(", ")}.` : "The shift is closed.",
-    ...Object.entries(cost).map(([currency, amount]) => `Cost: ${amount.toFixed(2)} ${currency}.`),
-  ];
-  const body = sections
-    .filter(([, lines]) => lines.length > 0)
-    .map(([title, lines]) => `${title} (${lines.length})\n${columns(lines).replace(/^/gm, "  ")}`);
-  return [`Morning report: ${oneLine(headline.join(" "))}`, ...body].join("\n\n");
 }

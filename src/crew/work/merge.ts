@@ -46,8 +46,8 @@ async function deliver(assignment: Assignment): Promise<MergeResult | "lostRace"
       await assignment.check({ type: "merged", ...delivered });
       if (!(await land(assignment, work, pullRequest))) return "lostRace";
       // The merge has happened, and is recorded even if it cannot be looked at.
-      const warning = await warnIfUnchecked(assignment, workspace, work).catch(() => undefined);
-      await assignment.record({ type: "merged", ...delivered, warning });
+      const landed = await findOnLine(assignment, workspace, work).catch(() => undefined);
+      await assignment.record({ type: "merged", ...delivered, ...landed });
     }
     return { status: merging || works.length === 0 ? "merged" : "published" };
   });
@@ -79,11 +79,11 @@ async function land(
 }
 
 /** On a host that cannot pin the base, a push can still slip in between our last look and its merge. */
-async function warnIfUnchecked(
+async function findOnLine(
   { context: { remotes } }: Assignment,
   workspace: GitWorkspace,
   work: CardWork,
-): Promise<string | undefined> {
+): Promise<{ mergeCommit: string } | { warning: string }> {
   const store = workspace.store(work.repository);
   const tips = await remotes.fetch(store, work.repository, { branches: [work.branch] });
   // If nothing did, the first commit after the base holds the tree that passed.
@@ -91,6 +91,6 @@ async function warnIfUnchecked(
   while (commit.tree !== work.tree && commit.parents[0] && commit.parents[0] !== work.base) {
     commit = await store.readCommit(commit.parents[0]);
   }
-  if (commit.tree === work.tree) return undefined;
-  return `${work.branch} moved during the merge, so it now holds a tree that nobody checked.`;
+  if (commit.tree === work.tree) return { mergeCommit: commit.id };
+  return { warning: `${work.branch} moved during the merge, so it now holds a tree that nobody checked.` };
 }

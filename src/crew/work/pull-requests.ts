@@ -60,7 +60,15 @@ export async function followPullRequests({
     else if (found.state === "closed") reason = `${found.url} was closed without a merge.`;
     else if (card.state !== "published" && found.headCommit !== work.commit) {
       reason = `${found.url} was merged at another commit than the one that was verified.`;
-    } else await record({ type: "merged", card: card.id, ...lineOf(work), commit: found.headCommit, url: found.url });
+    } else
+      await record({
+        type: "merged",
+        card: card.id,
+        ...lineOf(work),
+        commit: found.headCommit,
+        url: found.url,
+        mergeCommit: found.mergeCommit,
+      });
   }
   if (!reason) return left;
   await record({ type: "parked", card: card.id, reason: asReason(reason) });
