@@ -61,6 +61,35 @@ test("chooses a permission by its kind, for this once, as `permit` decides", asy
   expect(await play(ask("fetch", "allow_once"))).toEqual({ text: "cancelled" });
 });
 
+const askAsCodex = {
+  toolCall: { toolCallId: "1", kind: "execute", title: "curl open-sesame" },
+  options: [
+    { kind: "allow_once", optionId: "allow_once", name: "Yes" },
+    { kind: "reject_once", optionId: "cancel", name: "No" },
+  ],
+};
+
+test("an agent whose turn ends at a refusal is told what was refused, and goes on", async () => {
+  const { play } = await start({ permit: () => false });
+  const { text } = await play({ say: "Before." }, { ask: askAsCodex }, { echo: true });
+  expect(text).toMatch(/^Before\.\n\nThis is not permitted here:\n- "curl \[secret\]"\n.*Go on/s);
+  // That refusal does not excuse a later stop.
+  await expect(play({ reply: { result: { stopReason: "cancelled" } } })).rejects.toThrow("finished: cancelled");
+});
+
+test("an agent that insists on what is refused fails for good", async () => {
+  const { play } = await start({ permit: () => false });
+  await expect(play({ ask: askAsCodex, insist: true })).rejects.toMatchObject({
+    message: expect.stringContaining("keeps asking for what `permit` refuses: curl [secret]"),
+    retryable: false,
+  });
+});
+
+test("an agent that is signed out is told to use the key in its environment", async () => {
+  const { play } = await start({ env: { SIGNED_OUT: "1", OPENAI_API_KEY: "open-sesame" } });
+  expect(await play({ say: "In." })).toEqual({ text: "In." });
+});
+
 test("a turn that stops early or meets an error fails, and the session goes on", async () => {
   const { play } = await start();
   await expect(play({ reply: { result: { stopReason: "max_tokens" } } })).rejects.toMatchObject({
@@ -82,7 +111,8 @@ test("an agent that dies in a turn is reported with its exit code and last words
 });
 
 test.each([
-  ["is signed out", { env: { SIGNED_OUT: "1" } }, /Authentication required.*pass its key in `env`/],
+  ["is signed out", { env: { SIGNED_OUT: "1", NEVER_SIGN_IN: "1" } }, /Authentication required.*pass its key in `env`/],
+  ["has another's key", { env: { SIGNED_OUT: "1", OTHER_API_KEY: "open-sesame" } }, /required.*pass its key in `env`/],
   ["speaks another version", { env: { PROTOCOL: "9" } }, /version 9/],
   ["exits at once", { command: "sh", args: ["-c", "echo Unknown flag >&2; exit 2"] }, /exit code 2.*\nUnknown flag/],
 ])("says so when the agent %s", async (_, options, message) => {

@@ -10,6 +10,9 @@ const say = (text, messageId) =>
   update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text }, messageId });
 let answered;
 let heard = "";
+/** The steps that are left after a refusal ended the turn. */
+let interrupted;
+let signedIn = !process.env.SIGNED_OUT;
 
 async function obey(prompt) {
   heard += prompt;
@@ -22,7 +25,10 @@ async function obey(prompt) {
 }
 
 async function prompt({ prompt: [{ text }] }) {
-  for (const step of text.startsWith("[") ? JSON.parse(text) : [{ obey: text }]) {
+  const steps = text.startsWith("[") ? JSON.parse(text) : (interrupted ?? [{ obey: text }]);
+  interrupted = undefined;
+  for (const [i, step] of steps.entries()) {
+    if (step.echo) say(text);
     if (step.obey) await obey(step.obey);
     if (step.say) say(step.say, step.id);
     if (step.update) update(step.update);
@@ -33,18 +39,29 @@ async function prompt({ prompt: [{ text }] }) {
     if (step.ask) {
       send({ id: "ask", method: "session/request_permission", params: { sessionId: "s", ...step.ask } });
       const { outcome } = await new Promise((resolve) => (answered = resolve));
+      // As in codex-acp, this option ends the turn.
+      if (outcome.optionId === "cancel") {
+        interrupted = steps.slice(step.insist ? i : i + 1);
+        return { result: { stopReason: "cancelled" } };
+      }
       say(outcome.optionId ?? outcome.outcome);
     }
   }
   return { result: { stopReason: "end_turn" } };
 }
 
+const authMethods = ["chat-gpt", "api-key"].map((id) => ({ id, name: id }));
+
 const methods = {
-  initialize: () => ({ result: { protocolVersion: Number(process.env.PROTOCOL ?? 1) } }),
+  initialize: () => ({ result: { protocolVersion: Number(process.env.PROTOCOL ?? 1), authMethods } }),
+  // As in codex-acp, a key in the environment counts only after this call.
+  authenticate({ methodId }) {
+    if (signedIn || methodId !== "api-key" || process.env.NEVER_SIGN_IN) process.exit(7);
+    signedIn = Boolean(process.env.OPENAI_API_KEY);
+    return signedIn ? { result: {} } : { error: { code: -32603, message: "OPENAI_API_KEY is not set" } };
+  },
   "session/new": () =>
-    process.env.SIGNED_OUT
-      ? { error: { code: -32000, message: "Authentication required" } }
-      : { result: { sessionId: "s" } },
+    !signedIn ? { error: { code: -32000, message: "Authentication required" } } : { result: { sessionId: "s" } },
   "session/prompt": prompt,
 };
 

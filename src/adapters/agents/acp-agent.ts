@@ -1,10 +1,11 @@
 import { type Readable, Writable } from "node:stream";
 import { ReadableStream as NodeStream } from "node:stream/web";
-import type { InitializeResponse, RequestPermissionRequest, RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import type { InitializeResponse } from "@agentclientprotocol/sdk";
 import { TimedOut, withDeadline } from "../../deadline.ts";
 import { EverylineError, messageOf } from "../../errors.ts";
 import type { AgentActivity, AgentDriver } from "../../ports/agent-driver.ts";
 import { head } from "../../text/plain.ts";
+import { goOnWithout, permissions } from "./acp-permissions.ts";
 import { playTurn } from "./acp-turn.ts";
 import { type AgentProgramOptions, agentProgram } from "./agent-program.ts";
 
@@ -16,24 +17,17 @@ export interface AcpAgentOptions extends AgentProgramOptions {
 const AUTHENTICATION_REQUIRED = -32000;
 /** A program that lacks its flag for the protocol waits for a person, and would use up a whole turn's time. */
 const HANDSHAKE_SECONDS = 120;
+/** In the name of a variable, or of a way to sign in. Every other way needs a person. */
+const API_KEY = /api[-_]?key/i;
+/** How often in one turn an agent is told to go on after a refusal. */
+const MAX_REFUSALS = 10;
 
 /** Drives a program that speaks the Agent Client Protocol on its standard input and output, one process per session. */
 export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): AgentDriver {
   const program = agentProgram(options);
   const { mask } = program;
 
-  async function answer({ toolCall, options: choices }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
-    const paths = toolCall.locations?.map(({ path }) => mask(path)) ?? [];
-    const allowed = await permit({
-      title: mask(toolCall.title ?? ""),
-      kind: toolCall.kind ?? "other",
-      paths,
-    });
-    // Agents order their options differently, and may save an "always" in the user's settings.
-    const kinds = allowed ? ["allow_once", "allow_always"] : ["reject_once", "reject_always"];
-    const [choice] = kinds.flatMap((kind) => choices.filter((option) => option.kind === kind));
-    return { outcome: choice ? { outcome: "selected", optionId: choice.optionId } : { outcome: "cancelled" } };
-  }
+  const hasKey = Object.entries(options.env ?? {}).some(([name, value]) => value && API_KEY.test(name));
 
   return {
     check: program.check,
@@ -48,6 +42,7 @@ export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): 
       void agent.finished.then(opened.close);
       const input = Writable.toWeb(agent.child.stdin as Writable);
       const output = NodeStream.from(agent.child.stdout as Readable) as ReadableStream<Uint8Array>;
+      const { answer, takeRefused } = permissions(permit, mask);
       const connection = acp
         .client({ name: "everyline" })
         .onRequest("session/request_permission", ({ params }) => answer(params))
@@ -78,12 +73,27 @@ export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): 
       async function openSession() {
         // With no capabilities, the agent uses its own tools for files and commands, and cannot ask a person.
         const request = { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} };
-        const { protocolVersion } = await connection.agent.request<InitializeResponse>("initialize", request);
+        const { protocolVersion, authMethods = [] } = await connection.agent.request<InitializeResponse>(
+          "initialize",
+          request,
+        );
         if (protocolVersion !== request.protocolVersion) {
           const what = `speaks version ${protocolVersion} of the protocol, not ${request.protocolVersion}.`;
           throw agent.failure(what, { retryable: false });
         }
-        return connection.agent.buildSession(workspace.cwd).start();
+        const start = () => connection.agent.buildSession(workspace.cwd).start();
+        return start().catch(async (error) => {
+          // codex-acp reads its key only when told to. A sign-in can replace a saved one, so it waits for this error.
+          if (!hasKey || error?.code !== AUTHENTICATION_REQUIRED) throw error;
+          for (const { id: methodId } of authMethods.filter(({ id }) => API_KEY.test(id))) {
+            const signedIn = await connection.agent.request("authenticate", { methodId }).then(
+              () => true,
+              () => false,
+            );
+            if (signedIn) return start();
+          }
+          throw error;
+        });
       }
 
       const session = await withDeadline(HANDSHAKE_SECONDS * 1000, undefined, openSession).catch((error) =>
@@ -93,12 +103,24 @@ export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): 
       return {
         close,
         async turn({ prompt }) {
-          const { text, stopReason } = await playTurn(session, prompt, { mask, report }).catch(explain);
-          workspace.signal.throwIfAborted();
-          if (stopReason === "end_turn") return { text };
-          throw agent.failure(`stopped before it had finished: ${stopReason}.`, {
-            retryable: stopReason !== "refusal",
-          });
+          const texts: string[] = [];
+          for (let next = prompt; ; ) {
+            const { text, stopReason } = await playTurn(session, next, { mask, report }).catch(explain);
+            workspace.signal.throwIfAborted();
+            texts.push(text);
+            const refused = takeRefused();
+            if (stopReason === "end_turn") return { text: texts.filter(Boolean).join("\n\n") };
+            // codex-acp often offers no other refusal than one that ends its turn.
+            if (stopReason !== "cancelled" || refused.length === 0) {
+              throw agent.failure(`stopped before it had finished: ${stopReason}.`, {
+                retryable: stopReason !== "refusal",
+              });
+            }
+            if (texts.length > MAX_REFUSALS) {
+              throw agent.failure(`keeps asking for what \`permit\` refuses: ${refused.at(-1)}`, { retryable: false });
+            }
+            next = goOnWithout(refused);
+          }
         },
       };
     },
