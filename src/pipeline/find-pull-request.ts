@@ -18,7 +18,7 @@ export async function findPullRequests(host: GitHost, target: WorkPlace): Promis
   if (!host.listPullRequests || newest?.state === "merged") return { pullRequest: newest, twins: [] };
   // A listing can lag, so the newest is taken as it was found, unless the listing shows that it has ended since.
   const listed = await host.listPullRequests(query);
-  const all = listed.map((other) => (other.id === newest?.id && other.state === newest.state ? newest : other));
+  const all = listed.map((other) => (other.id === newest?.id && other.state === "open" ? newest : other));
   return choose(newest && !listed.some(({ id }) => id === newest.id) ? [...all, newest] : all, base);
 }
 

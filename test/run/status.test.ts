@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { applySweep, planSweep, taskStatus } from "everyline";
+import { applySweep, EverylineError, planSweep, taskStatus } from "everyline";
 import { nativeGit } from "everyline/node";
 import { expect, test } from "vitest";
 import { tempDir } from "../support/repository.ts";
@@ -57,4 +57,27 @@ test("the status tells where each line stands, and a sweep deletes only what mer
 
   const line = { repository: REPOSITORY, workBranch: "open", action: "delete", tip: origin.tip("open") };
   await expect(applySweep([line], options)).rejects.toMatchObject({ code: "invalid-plan" });
+});
+
+test("the status shows conflicts, by the host's word or a trial merge, and the host's checks", async () => {
+  const { run, origin, host, plan, pull } = project({ clean: buggy, clashing: buggy });
+  await run(fix);
+  origin.commit("clean", { OTHER: "x" });
+  origin.commit("clashing", { "src/max.sh": "max() { :; }\n" });
+  const checks = [{ id: "1", name: "lint", state: "failed" }];
+  host.checks.set(origin.tip(workBranch("clean")), checks);
+  const git = nativeGit({ dir: tempDir() });
+  const seen = async (options = {}) =>
+    (await taskStatus(plan(), { host, git, ...options })).map(({ conflicts, checks }) => ({ conflicts, checks }));
+  expect(await seen()).toEqual([{ checks }, { conflicts: true }]);
+
+  host.edit(pull("clean"), { conflicts: true });
+  host.edit(pull("clashing"), { conflicts: false });
+  const open = () => Promise.reject(new Error("Nothing should be fetched."));
+  expect(await seen({ git: { ...git, open } })).toEqual([{ conflicts: true, checks }, {}]);
+
+  // The host's word is about an earlier commit, and the token may not read checks.
+  origin.commit(workBranch("clashing"), { LATE: "x" });
+  const listChecks = () => Promise.reject(new EverylineError("permission-denied", "No."));
+  expect(await seen({ host: { ...host, listChecks } })).toEqual([{ conflicts: true }, { conflicts: true }]);
 });
