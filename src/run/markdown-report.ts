@@ -1,0 +1,51 @@
+// A report for a comment or a job summary. It holds no local path and no command's output, since anyone may read it.
+
+const AGAIN = "Run the task again.";
+const NEXT_STEPS: Record<string, string> = {
+  "setup-failed": "Make the line's `setup` command pass, and run the task again.",
+  "verify-failed": "The line's checks fail with the change. See the run's log, and make the change by hand.",
+  "not-proven": "This repository requires evidence. Add a test to the original, or give the task a `reproduce` command.",
+  "secret-found": "Take the secret out, or list it in `allowSecrets` if it is none.",
+  "protected-path": "The change edits CI. Make it by hand, or set `allowCiChanges`.",
+  "push-rejected": "The remote refused the push. See the run's log for its reason.",
+  "pull-request-closed": "Reopen the pull request if it is still wanted.",
+  "work-branch-taken": "Delete or rename the branch that is in the way.",
+  "branch-missing": "Take this line out of the settings, or restore its branch.",
+  "over-budget": "Run it again with a higher `maxCost`.",
+  declined: "It was not approved. Run the task again if it is wanted after all.",
+};
+
+export function markdownReport(report: Report): string {
+  const several = new Set(report.targets.map(({ repository }) => repository)).size > 1;
+  const items = report.targets.map((target) => markdownItem(target, { several }));
+  return [`**${prose(report.task.title)}**`, items.join("\n")].join("\n\n");
+}
+
+/** One list item, which starts with a sign and the line's name. */
+export function markdownItem(target: TargetReport, { several = false, confidential = false } = {}): string {
+  const name = code(several ? `${target.repository} ${target.branch}` : target.branch);
+  const link = ({ id, url }: PullRequest) => linkTo(pullRequestName(id), url);
+  switch (target.status) {
+    case "opened":
+      return `- ✅ ${name}: ${link(target.pullRequest)}, ${target.method ?? "adapted"}, ${claimWord(target)}`;
+    case "ready":
+      return `- ✅ ${name}: ready, ${target.method}, ${claimWord(target)}`;
+    case "merged":
+      return `- ✅ ${name}: ${link(target.pullRequest)}, merged`;
+    case "unchanged":
+      return `- ➖ ${name}: left alone. ${confidential ? "" : prose(head(withoutPaths(target.reason), 400))}`.trimEnd();
+  }
+  const { error, pullRequest } = target;
+  const start = `- ❌ ${name}: ${pullRequest ? `${link(pullRequest)}, ` : ""}${code(error.code)}.`;
+  if (error.code !== "agent-needed") {
+    return `${start} ${error.retryable ? AGAIN : (NEXT_STEPS[error.code] ?? "See the run's log, and make the change by hand.")}`;
+  }
+  const [summary = "", ...details] = error.message.split("\n");
+  const block = details.length > 0 ? `\n\n${codeBlock(head(details.join("\n").trim(), 3000)).replace(/^/gm, "  ")}\n` : "";
+  return `${start} ${prose(head(summary, 600))}${block}`;
+}
+
+/** An agent may name a file by its path on this machine. Its last part is enough for a reader. */
+function withoutPaths(text: string): string {
+  return text.replace(/(?<![\w:/.])\/(?:[^\s/]+\/)+/g, "");
+}

@@ -1,0 +1,34 @@
+import pMap from "p-map";
+/**
+ * Refuses a source commit that no maintained line contains, since nobody has accepted its code and a pick spares it
+ * some gates. It also makes sure that the store holds each commit's parent, which a pick needs.
+ */
+export async function checkSource(remotes: Remotes, workspace: GitWorkspace, source: PlanSource, fetched: Branches, listed: Branches) {
+  const { repository, commits } = source;
+  const store = workspace.store(repository);
+  const lines = source.lines.filter((line) => listed.get(repository)?.has(line));
+  const outside = async (tips: ReadonlyMap<string, string> | undefined, ids: readonly string[]) => {
+    let left = ids;
+    for (const tip of lines.flatMap((line) => tips?.get(line) ?? [])) {
+      // History that is too shallow can only make a commit look as if it were outside.
+      const isOutside = (id: string) => id !== tip && store.log(id, tip).then(({ length }) => length > 0, () => true);
+      left = await filterInParallel(left, isOutside);
+    }
+    return left;
+  };
+  // The history that a run fetches anyway nearly always reaches back to a commit that has just been merged.
+  let stray = await outside(fetched.get(repository), commits);
+  const hasParent = async (id: string) => {
+    const [parent = id] = (await store.readCommit(id)).parents;
+    return store.readCommit(parent).then(Boolean, () => false);
+  };
+  if (stray.length === 0 && (await Promise.all(commits.map(hasParent))).every(Boolean)) return;
+  stray = await outside(await remotes.fetch(store, repository, { branches: lines, commits, fullHistory: true }), stray);
+  if (stray.length === 0) return;
+  const message = `Neither the default branch nor a maintained line of ${repository} contains ${stray.join(", ")}. Only merged commits can be backported.`;
+  throw new EverylineError("source-not-merged", message);
+}
+
+async function filterInParallel(ids: readonly string[], keep: (id: string) => Promise<boolean> | boolean): Promise<string[]> {
+  return (await pMap(ids, async (id) => ((await keep(id)) ? [id] : []), { concurrency: IO_CONCURRENCY })).flat();
+}
