@@ -1,9 +1,5 @@
-import { structuredPatch } from "diff";
-import type { FileChange, GitStore, TreeEntry } from "../ports/git-engine.ts";
-import { isBlob, readBlobs } from "./read-blobs.ts";
-
-/** Past this, a file is named but not compared. */
-const MAX_DIFF_BYTES = 1 << 20;
+import type { FileChange, GitStore } from "../ports/git-engine.ts";
+import { withHunks } from "./unified-diff.ts";
 
 export function kindOf({ before, after }: FileChange): "new" | "deleted" | "changed" {
   return before ? (after ? "changed" : "deleted") : "new";
@@ -11,24 +7,18 @@ export function kindOf({ before, after }: FileChange): "new" | "deleted" | "chan
 
 /** A unified diff for a reader, in which binary and generated files are only named. It stops comparing once it is past `length`. */
 export async function describeChange(store: GitStore, changes: readonly FileChange[], length: number) {
-  const ids = changes.flatMap(({ before, after }) => [before, after].filter(isBlob).map(({ id }) => id));
-  const blobs = readBlobs(store, ids, MAX_DIFF_BYTES);
-  const next = async (entry?: TreeEntry) => (isBlob(entry) ? (await blobs.next()).value : new Uint8Array());
-
   const files: string[] = [];
   let diff = "";
   let complete = true;
-  for (const change of changes) {
-    const { path, before, after } = change;
-    const [old, now] = [await next(before), await next(after)];
-    const binary = old?.includes(0) || now?.includes(0);
-    const generated = !binary && now && isGenerated(path, now);
+  for await (const change of withHunks(store, changes)) {
+    const { path, before, after, content, binary, large } = change;
+    const generated = !binary && content && isGenerated(path, content);
     const mode = after && after.mode !== (before?.mode ?? "100644") && `mode ${after.mode}`;
-    const notes = [kindOf(change), mode, binary && "binary", generated && "generated", !(old && now) && "large"];
+    const notes = [kindOf(change), mode, binary && "binary", generated && "generated", large && "large"];
     files.push(`${path} (${notes.filter(Boolean).join(", ")})`);
     if (binary || generated) continue;
 
-    const patch = old && now && diff.length < length ? hunks(old, now) : undefined;
+    const patch = diff.length < length ? change.hunks() : undefined;
     if (patch === undefined) complete = false;
     else diff += `--- a/${path}\n+++ b/${path}\n${patch}`;
   }
@@ -44,11 +34,4 @@ function isGenerated(path: string, content: Uint8Array): boolean {
   return (
     isMinified || GENERATED_NAME.test(path) || GENERATED_HEADER.test(new TextDecoder().decode(content.subarray(0, 500)))
   );
-}
-
-function hunks(before: Uint8Array, after: Uint8Array): string | undefined {
-  const text = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
-  return structuredPatch("", "", text(before), text(after), "", "", { context: 3, maxEditLength: 3000 })
-    ?.hunks.map((h) => `@@ -${h.oldStart},${h.oldLines} +${h.newStart},${h.newLines} @@\n${h.lines.join("\n")}\n`)
-    .join("");
 }

@@ -1,4 +1,6 @@
 // Questions about a source and a line that only their histories can answer. The store must hold those in full.
+import type { Commit, GitStore } from "../ports/git-engine.ts";
+import { type Picked, pickCommits } from "./pick.ts";
 
 const MAX_LACKING = 10;
 

@@ -1,3 +1,5 @@
+import type { Commit, Conflict, FileChange, GitStore } from "../ports/git-engine.ts";
+import { mergeTrees } from "./merge.ts";
 /** The source, applied to a line by a three-way merge. */
 export interface Picked {
   /** With conflicts, it holds all that applied, and markers where the rest did not. */
@@ -38,12 +40,16 @@ export async function pickCommits(store: GitStore, ids: readonly string[], line:
 async function treeBefore(store: GitStore, { tree, parents: [parent] }: Commit): Promise<string> {
   if (parent) return (await store.readCommit(parent)).tree;
   const files = await store.compare(undefined, tree);
-  return store.overlay(tree, files.map(({ path, after }) => ({ path, before: after })));
+  return store.overlay(
+    tree,
+    files.map(({ path, after }) => ({ path, before: after })),
+  );
 }
 
 function netChanges(steps: readonly FileChange[][]): FileChange[] {
   const net = new Map<string, FileChange>();
-  for (const change of steps.flat()) net.set(change.path, { ...change, before: (net.get(change.path) ?? change).before });
+  for (const change of steps.flat())
+    net.set(change.path, { ...change, before: (net.get(change.path) ?? change).before });
   return [...net.values()].filter(({ before, after }) => before?.id !== after?.id || before?.mode !== after?.mode);
 }
 

@@ -1,17 +1,33 @@
 import { structuredPatch } from "diff";
+import type { FileChange, GitStore, TreeEntry } from "../ports/git-engine.ts";
+import { isBlob, readBlobs } from "./read-blobs.ts";
 
 /** Past this, a file is named but not compared. */
 const MAX_BYTES = 1 << 20;
 
-/** Each change with its hunks. There are none for a submodule, or for a file that is binary or too large to compare. */
+/** Each change with its hunks. There are none for a file that is binary or too large to compare. */
 export async function* withHunks(store: GitStore, changes: readonly FileChange[]) {
   const ids = changes.flatMap(({ before, after }) => [before, after].filter(isBlob).map(({ id }) => id));
   const blobs = readBlobs(store, ids, MAX_BYTES);
-  const next = async (entry?: TreeEntry) => (isBlob(entry) ? (await blobs.next()).value : entry ? undefined : new Uint8Array());
+  async function next(entry?: TreeEntry) {
+    if (entry && entry.mode !== "160000") return (await blobs.next()).value;
+    return new TextEncoder().encode(
+      entry
+        ? `Subproject commit ${entry.id}
+`
+        : "",
+    );
+  }
   for (const change of changes) {
     const [before, after] = [await next(change.before), await next(change.after)];
     const binary = Boolean(before?.includes(0) || after?.includes(0));
-    yield { ...change, content: after ?? undefined, binary, hunks: () => (before && after && !binary ? hunksOf(before, after) : undefined) };
+    yield {
+      ...change,
+      content: after ?? undefined,
+      binary,
+      large: !before || !after,
+      hunks: () => (before && after && !binary ? hunksOf(before, after) : undefined),
+    };
   }
 }
 
@@ -20,7 +36,9 @@ function hunksOf(before: Uint8Array, after: Uint8Array): string | undefined {
   // In a unified diff, an empty range starts at the line before it.
   const range = (start: number, lines: number) => `${lines === 0 ? start - 1 : start},${lines}`;
   return structuredPatch("", "", text(before), text(after), "", "", { context: 3, maxEditLength: 3000 })
-    ?.hunks.map((h) => `@@ -${range(h.oldStart, h.oldLines)} +${range(h.newStart, h.newLines)} @@\n${h.lines.join("\n")}\n`)
+    ?.hunks.map(
+      (h) => `@@ -${range(h.oldStart, h.oldLines)} +${range(h.newStart, h.newLines)} @@\n${h.lines.join("\n")}\n`,
+    )
     .join("");
 }
 

@@ -11,9 +11,9 @@ const MAX_SEARCHED = 100;
 type Suspects = ReadonlyMap<string, string>;
 
 /** Where this run's changes hold a secret that is not allowed, and that the repository did not hold before. */
-export async function addedSecrets(input: GateInput): Promise<string[]> {
+export async function addedSecrets(input: GateInput, asPicked: (path: string) => boolean): Promise<string[]> {
   const { store, startTree, added } = input;
-  let suspects = await findSuspects(input);
+  let suspects = await findSuspects(input, asPicked);
   // An old secret is nearly always in a file that the change touches, so the rest is rarely read.
   suspects = await notFoundIn(input, suspects, texts(store, added, "before"));
   if (suspects.size) suspects = await notHeldIn(input, suspects, await store.compare(undefined, startTree));
@@ -25,13 +25,16 @@ export async function addedSecrets(input: GateInput): Promise<string[]> {
   return [...suspects.values()];
 }
 
-async function findSuspects({ store, added, secrets, target }: GateInput): Promise<Suspects> {
+async function findSuspects(
+  { store, added, secrets, target }: GateInput,
+  asPicked: (path: string) => boolean,
+): Promise<Suspects> {
   const { paths = [], values } = target.policy.allowSecrets ?? {};
   const isAllowedPath = picomatch([...paths], { dot: true });
   const suspects = new Map<string, string>();
   async function scan(text: string, path?: string) {
     for (const secret of await secrets.find(text, path)) {
-      const allowed = isListed(secret, values) || (!secret.own && path && isAllowedPath(path));
+      const allowed = isListed(secret, values) || (!secret.own && path && (isAllowedPath(path) || asPicked(path)));
       const place = path ? `${path}:${secret.line}` : "A file's name";
       const value = bare(secret.value);
       if (!allowed && !suspects.has(value)) suspects.set(value, `${place} holds a secret (${secret.kind}).`);

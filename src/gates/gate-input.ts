@@ -1,3 +1,4 @@
+import type { Picked } from "../change/pick.ts";
 import type { TreeReader } from "../change/tree-reader.ts";
 import type { CheckRunner } from "../checks/check-runner.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
@@ -15,6 +16,8 @@ export interface GateSubject {
   baseTree: string;
   /** The tree that this run's work started from. */
   startTree: string;
+  /** For a backport in the source's own repository: the source, picked onto `baseTree`. */
+  picked?: Picked;
   /** The commits of the task's lines and references in the target's repository. It may have to fetch them. */
   relatedCommits(): Promise<string[]>;
 }

@@ -5,6 +5,7 @@ import type { Secrets } from "../secrets/secrets.ts";
 import { head, oneLine, printable, tail } from "../text/plain.ts";
 import type { Gate, GateResult, TestNames } from "./gate.ts";
 import type { Finding, GateInput, GateSubject } from "./gate-input.ts";
+import { creditSourceTests } from "./picked-files.ts";
 import { requireProof } from "./proof.ts";
 import { reproduce } from "./reproduce.ts";
 import { security } from "./security.ts";
@@ -39,7 +40,7 @@ export const reproduceGate: GateStep = { name: "reproduce", check: reproduce };
 export const commandGates: readonly GateStep[] = [
   { name: "verify", check: verify },
   reproduceGate,
-  { name: "tests", check: tests },
+  { name: "tests", check: async (input, earlier) => creditSourceTests(input, await tests(input, earlier)) },
   { name: "proof", check: requireProof },
 ];
 

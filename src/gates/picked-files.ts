@@ -1,5 +1,10 @@
 // What a pick changes for the gates. Its files were accepted on another line, and are not the agent's work.
 
+import { departuresFrom } from "../change/pick.ts";
+import { editsToCheck } from "./check-edits.ts";
+import { controlBreak } from "./control-break.ts";
+import type { Finding, GateInput } from "./gate-input.ts";
+
 /** Tells whether a file in the tree is byte for byte the clean pick's. */
 export async function isAsPicked({ store, picked, tree }: GateInput): Promise<(path: string) => boolean> {
   if (!picked) return () => false;
@@ -17,13 +22,9 @@ export async function creditSourceTests(input: GateInput, finding: Finding): Pro
   // The agent's command, which is tried first, is one that it wrote.
   const own = finding.level === "tested" && input.test ? await controlBreak(input, verify) : finding;
   if (own.level !== "tested") return finding;
-  return { ...own, level: "proven", summary: "The original's own tests, unedited, fail without the change and pass with it." };
-}
-
-/** No conflict marker is ever published. */
-export async function noMarkers({ store, baseTree, tree, conflicts = [] }: GateInput): Promise<Finding | undefined> {
-  // Markers are also the subject of some tests and documents, so only a job that began with a conflict is searched.
-  const files = conflicts.length > 0 ? await filesWithMarkers(store, baseTree, tree) : [];
-  if (files.length === 0) return undefined;
-  return { status: "failed", code: "conflict-markers", summary: `${files.slice(0, 10).join(", ")} still has conflict markers.` };
+  return {
+    ...own,
+    level: "proven",
+    summary: "The original's own tests, unedited, fail without the change and pass with it.",
+  };
 }

@@ -4,6 +4,7 @@ import { definesCi } from "./ci-files.ts";
 import { includedByCi } from "./ci-includes.ts";
 import type { Verdict } from "./gate.ts";
 import type { GateInput } from "./gate-input.ts";
+import { isAsPicked } from "./picked-files.ts";
 import { escapingLinks } from "./symlinks.ts";
 
 /** What this run adds is safe to push, and to run. */
@@ -12,11 +13,20 @@ export async function security(input: GateInput): Promise<Verdict> {
   // Size comes first and alone, because it bounds what the other rules read.
   const oversize = await tooLarge(input);
   const ci = oversize.length ? [] : await ciChanges(input);
+  const asPicked = await isAsPicked(input);
+  const ownCi = ci.filter((path) => !asPicked(path));
   const findings: [code: string, lines: string[]][] = oversize.length
     ? [["change-too-large", oversize]]
     : [
-        ["secret-found", await addedSecrets(input)],
-        ["protected-path", target.policy.allowCiChanges ? [] : ci],
+        ["secret-found", await addedSecrets(input, asPicked)],
+        [
+          "protected-path",
+          target.policy.allowCiChanges
+            ? []
+            : ownCi.map(
+                (path) => `${path} defines CI, which would run with the repository's secrets before any review.`,
+              ),
+        ],
         ["unsafe-symlink", await unsafeLinks(input)],
       ];
 
@@ -28,7 +38,7 @@ export async function security(input: GateInput): Promise<Verdict> {
   const clean = `${startTree === baseTree ? "Adds" : "The latest revision adds"} no secrets, unsafe links or oversized files`;
   return {
     status: "passed",
-    summary: `${clean}${ci.length ? ". Changes CI, as this repository allows." : ", and leaves CI alone."}`,
+    summary: `${clean}${ci.length ? `. Changes CI, as ${ownCi.length ? "this repository allows" : "the original does"}.` : ", and leaves CI alone."}`,
   };
 }
 
@@ -49,9 +59,7 @@ async function tooLarge({ store, added, target: { policy } }: GateInput): Promis
 async function ciChanges({ store, startTree, added }: GateInput): Promise<string[]> {
   const paths = added.map(({ path }) => path);
   const included = new Set(await includedByCi(store, startTree, paths));
-  return paths
-    .filter((path) => definesCi(path) || included.has(path))
-    .map((path) => `${path} defines CI, which would run with the repository's secrets before any review.`);
+  return paths.filter((path) => definesCi(path) || included.has(path));
 }
 
 async function unsafeLinks({ store, added, tree, startTree }: GateInput): Promise<string[]> {

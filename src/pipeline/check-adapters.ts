@@ -22,7 +22,7 @@ export async function checkAdapters(
   const places = new Map(targets.map(({ repository, fork }) => [repository, fork]));
   await Promise.all([
     checkShell(),
-    agent.check?.(),
+    agent?.check?.(),
     reviewer?.check?.(),
     checkSigner(context),
     style.author(),

@@ -1,11 +1,11 @@
-import type { Plan } from "../plan/types.ts";
+import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { GitStore, NewCommit } from "../ports/git-engine.ts";
-import { commitMessage } from "../records/commit-message.ts";
+import { commitMessage, creditsFor, pickMessage } from "../records/commit-message.ts";
 import type { Style } from "../records/style.ts";
 import { marksAsked, type Trailers } from "../records/trailers.ts";
-import type { Secrets } from "../secrets/secrets.ts";
+import { refuseSecretText, type Secrets } from "../secrets/secrets.ts";
 import type { Context } from "./context.ts";
-import type { Change } from "./job.ts";
+import type { Change, Job } from "./job.ts";
 /** A change that is a commit. */
 export interface Committed extends Change {
   commit: string;
@@ -14,20 +14,71 @@ export interface Committed extends Change {
   pushedEarlier?: boolean;
 }
 
-/** Makes the commit that will be pushed. Its trailers say what it carries out, for later attempts to read. */
+type CommitContext = Pick<Context, "style" | "secrets">;
+
+/** Makes the commits that will be pushed. The last one's trailers say what they carry out, for later attempts to read. */
 export async function commitChange(
-  { style, secrets }: Pick<Context, "style" | "secrets">,
+  context: CommitContext,
   change: Change,
-  parents: readonly string[] = [change.job.start],
+  parents?: readonly string[],
 ): Promise<Committed> {
-  const { job, tree, account } = change;
-  const { task, target, store, revises } = job;
+  const { style, secrets } = context;
+  const { job, tree, picked } = change;
+  const { task, target, store, revises, merge } = job;
   const asked = marksAsked(task, target);
   const feedback = asked.feedback.filter((mark) => !revises?.done.includes(mark));
-  const trailers = { ...asked, feedback, reviewedTree: tree, test: task.confidential ? undefined : change.test };
+  const trailers = {
+    ...asked,
+    feedback,
+    reviewedTree: tree,
+    test: task.confidential ? undefined : change.test,
+    picked,
+  };
+  if (picked && !revises) return { ...change, trailers, commit: await commitPicks(context, job, trailers) };
+
   const about = { task: redactedTask(task, secrets), target };
-  const message = secrets.redact(commitMessage({ ...style, author: await style.author() }, about, account, trailers));
-  return { ...change, trailers, commit: await writeOurCommit(style, store, { tree, parents, message }) };
+  const subject = merge?.isAll ? mergeSubject(target) : about.task.title;
+  const account = [change.revision, change.account].filter(Boolean).join(" ");
+  const credits = revises || !job.picked ? [] : creditsFor(job.picked.commits);
+  const message = secrets.redact(commitMessage(await withAuthor(style), about, { subject, account, credits }, trailers));
+  const commit = await writeOurCommit(style, store, {
+    tree,
+    parents: parents ?? (await parentsFor(context, change)),
+    message,
+  });
+  return { ...change, trailers, commit };
+}
+
+/** A revision that merged its line cleanly follows a merge commit. Where the merge itself took work, the two are one. */
+async function parentsFor({ style, secrets }: CommitContext, { job, tree }: Change): Promise<readonly string[]> {
+  const { task, target, store, merge, start, startTree } = job;
+  if (!merge) return [start];
+  if (merge.isAll || merge.conflicts.length > 0 || tree === startTree) return merge.parents;
+  const about = { task: redactedTask(task, secrets), target };
+  const message = secrets.redact(commitMessage(await withAuthor(style), about, { subject: mergeSubject(target) }));
+  await refuseSecretText(secrets, { "commit message": message });
+  return [await writeOurCommit(style, store, { tree: startTree, parents: merge.parents, message })];
+}
+
+/** One commit for each of the source's, with its author and its message. */
+async function commitPicks({ style, secrets }: CommitContext, job: Job, trailers: Trailers): Promise<string> {
+  const { task, target, store, picked: { steps = [] } = {} } = job;
+  let parent = job.start;
+  for (const [i, { commit, tree }] of steps.entries()) {
+    const last = i === steps.length - 1 ? trailers : undefined;
+    const message = secrets.redact(pickMessage(await withAuthor(style), { task, target }, commit, last));
+    await refuseSecretText(secrets, { "commit message": message }, commit.message);
+    parent = await writeOurCommit(style, store, { tree, parents: [parent], message, author: commit.author });
+  }
+  return parent;
+}
+
+async function withAuthor(style: Style) {
+  return { ...style, author: await style.author() };
+}
+
+function mergeSubject({ branch, workBranch }: PlanTarget): string {
+  return `Merge ${branch} into ${workBranch}`;
 }
 
 /** Every commit that will be pushed is written here, so that none goes unsigned. A pick keeps its own author. */

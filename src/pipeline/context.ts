@@ -39,7 +39,7 @@ export interface Context {
 }
 
 /** A crew's member who only verifies or merges has no agent. */
-export type PipelineOptions = Omit<RunOptions, "agent"> & Partial<Agents>;
+export type PipelineOptions = RunOptions;
 
 export function createContext(options: PipelineOptions, plan?: Plan): Context {
   const {

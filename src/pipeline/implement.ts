@@ -43,7 +43,7 @@ export async function implement(
   { active, ended }: Batch<CheckedOut>,
   { plan, workspace, absent, readReply, onCost, onProgress }: Brief,
 ): Promise<Batch<Change> & { cost?: Cost; stopped?: string }> {
-  if (active.length === 0) return { active: [], ended };
+  if (active.length === 0 || !agents.agent) return { active: [], ended };
   const checkouts = active.map(({ job: { target }, folder: { path } }) => ({
     ...lineOf(target),
     directory: target.directory,
@@ -92,9 +92,21 @@ function conclude(state: TargetState): Batch<Change> {
   const error = state.error ?? (isUnanswered(state) ? NO_ANSWER : failure && gateError(failure));
   if (error) return end({ status: "failed", error, gates, warnings, keptAt });
   if (!isUntouched(job, latest.tree)) {
-    const { summary, test, risks } = account;
+    const { summary, test, risks, revision } = account;
     return {
-      active: [{ job, tree: latest.tree, account: summary, test, risks, gates, warnings, keptAt }],
+      active: [
+        {
+          job,
+          tree: latest.tree,
+          account: summary,
+          test,
+          risks,
+          revision: job.revises && revision,
+          gates,
+          warnings,
+          keptAt,
+        },
+      ],
       ended: new Map(),
     };
   }

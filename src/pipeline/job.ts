@@ -4,8 +4,9 @@ import type { CommandResult } from "../checks/run-command.ts";
 import type { GateResult } from "../gates/gate.ts";
 import type { GateSubject } from "../gates/gate-input.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
-import type { GitFolder, GitWorkspace } from "../ports/git-engine.ts";
+import type { Conflict, GitFolder, GitWorkspace } from "../ports/git-engine.ts";
 import type { PullRequest } from "../ports/git-host.ts";
+import type { Method } from "../records/report.ts";
 import type { Account, Approval, Question } from "./agent/target-state.ts";
 import type { Context } from "./context.ts";
 /** Where one target's work starts. */
@@ -19,7 +20,12 @@ export interface JobStart {
   /** The work branch's tip, where it exists. A push is refused if it has moved. */
   expected?: string;
   /** Set where `start` already holds work of this task: the marks of what it carried out, and what came with it. */
-  revises?: { done: string[]; pullRequest?: PullRequest; test?: string };
+  revises?: { done: string[]; pullRequest?: PullRequest; test?: string; account?: string; picked?: boolean };
+  /**
+   * Set where `start` is the work branch merged with its moved line, with markers for any conflicts. `isAll` says that
+   * there is nothing else to do.
+   */
+  merge?: { parents: string[]; conflicts: Conflict[]; isAll: boolean };
   /** Unpublished work on top of `start`, which the agent's folder begins with. */
   carried?: Carried;
   /** The other branches that git shows in this target's checkouts. */
@@ -86,8 +92,16 @@ export interface Change {
   /** The command that it gave for its new tests, and what it wants a reviewer to check. */
   test?: string;
   risks?: string[];
+  /** What it says that this revision changed. */
+  revision?: string;
+  /** Set where it is the pick alone, with no agent's work in it. */
+  picked?: boolean;
   gates: GateResult[];
   warnings?: string[];
   /** The agent's folder, which is kept if a later step fails. */
   keptAt?: string;
+}
+
+export function methodOf({ picked }: Pick<Change, "picked">): Method {
+  return picked ? "picked" : "adapted";
 }

@@ -55,6 +55,7 @@ const noteSchema = z.object({
         changed: z.boolean(),
         test: z.string().optional(),
         risks: strings.optional(),
+        revision: z.string().optional(),
       }),
       asked: z.array(z.enum(TOPICS)),
       warnings: strings,

@@ -6,6 +6,7 @@ import type { Shell } from "../ports/shell.ts";
 import type { TargetReport } from "../records/report.ts";
 import type { ShapeContext } from "../records/style.ts";
 import type { Line } from "../task/types.ts";
+import type { Preview } from "./preview.ts";
 
 export interface ConnectionOptions {
   host: GitHost;
@@ -14,7 +15,12 @@ export interface ConnectionOptions {
 }
 
 export interface RunOptions extends ConnectionOptions {
-  agent: AgentDriver;
+  /** Only a task with a source can do without. A line that cannot be picked is then `agent-needed`. */
+  agent?: AgentDriver;
+  /** Does everything but write to a remote. Each target that would be pushed is `ready`, with its diff. */
+  dryRun?: boolean;
+  /** Is asked about each target that is ready, before its push. Anything but `true` makes it `declined`. */
+  approve?(preview: Preview): boolean | Promise<boolean>;
   /** Without one, a plan that has commands is refused. */
   shell?: Shell;
   /** The default is a fresh session of `agent`. */

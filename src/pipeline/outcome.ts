@@ -4,7 +4,13 @@ import { caughtTheBug } from "../gates/proof.ts";
 import type { Plan } from "../plan/types.ts";
 import type { PullRequest } from "../ports/git-host.ts";
 import { RULES, readBody } from "../records/body.ts";
-import type { TargetCode, TargetError, TargetOutcome, TargetReport } from "../records/report.ts";
+import {
+  pullRequestOf,
+  type TargetCode,
+  type TargetError,
+  type TargetOutcome,
+  type TargetReport,
+} from "../records/report.ts";
 import { nameOf } from "../task/line.ts";
 import type { Line } from "../task/types.ts";
 import { markOf } from "../text/digest.ts";
@@ -61,6 +67,6 @@ export async function crashed(context: ErrorContext, code: TargetCode, thrown: u
 
 /** Whether the task's `reproduce` went from failing to passing on this line, in this attempt or an earlier one. */
 export function showsTheBug(task: Plan["task"], outcome: Outcome): boolean {
-  const record = outcome.status === "unchanged" ? undefined : readBody(outcome.pullRequest?.body ?? "")?.record;
+  const record = readBody(pullRequestOf(outcome)?.body ?? "")?.record;
   return caughtTheBug(outcome.gates) || (record?.rules === RULES && record.reproduced === markOf(task.reproduce ?? ""));
 }

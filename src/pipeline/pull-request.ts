@@ -1,3 +1,4 @@
+import { comparePatches } from "../change/compare-patches.ts";
 import { claimsOf } from "../gates/proof.ts";
 import type { Plan } from "../plan/types.ts";
 import type { PullRequest } from "../ports/git-host.ts";
@@ -10,6 +11,7 @@ import { advance, type Batch } from "./batch.ts";
 import { type Committed, redactedTask } from "./commit.ts";
 import type { Context } from "./context.ts";
 import { baseChanged, closeTwins } from "./find-pull-request.ts";
+import { methodOf } from "./job.ts";
 import { lostRace, type Outcome, type Outcomes } from "./outcome.ts";
 import type { Remotes } from "./remotes.ts";
 
@@ -46,11 +48,19 @@ async function openPullRequest(context: PullRequestContext, plan: Plan, committe
 
   const warnings = await Promise.all((existing ? [] : (pullRequest.warnings ?? [])).map(secrets.mask));
   warnings.push(...(committed.warnings ?? []));
-  if (!pushedEarlier && job.revises && tree === job.startTree) {
+  if (!pushedEarlier && job.revises && !job.merge?.isAll && tree === job.startTree) {
     warnings.push("The agent changed no files in this revision.");
   }
   const opened = { commit, pullRequest: { ...pullRequest, headCommit: commit }, ...claimsOf(gates), warnings };
-  return { status: "opened", ...opened } satisfies Outcome;
+  const action = !existing ? "created" : pushedEarlier || !job.revises ? "none" : "revised";
+  const { revision } = committed;
+  return {
+    status: "opened",
+    ...opened,
+    method: methodOf(committed),
+    action,
+    ...(revision && { revision }),
+  } satisfies Outcome;
 }
 
 /** Another attempt may have rewritten the body since this one looked, and then perhaps for a later commit. */
@@ -78,11 +88,18 @@ async function create(remotes: Remotes, { job: { target }, commit }: Committed, 
 export async function writeText(
   { remotes, secrets, style }: PullRequestContext,
   plan: Plan,
-  { job, tree, commit, account, risks, gates, trailers }: Committed,
+  { job, tree, commit, account, risks, gates, trailers, picked = false }: Committed,
   { others = new Map(), existing }: { others?: Outcomes; existing?: PullRequest } = {},
 ): Promise<PullRequestText> {
   const { task, target, store, baseTree, revises } = job;
+  const changes = await store.compare(baseTree, tree);
+  const backport = task.source && {
+    picked,
+    differences: job.picked && (await comparePatches(store, job.picked.original, changes)),
+    conflicts: job.picked?.conflicts.map(({ path }) => path) ?? [],
+  };
   const story = {
+    backport,
     task: redactedTask(task, secrets),
     target,
     setup: await secrets.mask(target.checks.setup ?? ""),
@@ -90,10 +107,12 @@ export async function writeText(
     account,
     risks,
     results: gates,
-    changes: await store.compare(baseTree, tree),
+    changes,
   };
   const progress = {
     ...(trailers.spec === markOf(task.spec) && { work: keyOf(trailers) }),
+    base: job.base ?? job.start,
+    ...(picked && { picked }),
     spec: trailers.spec,
     done: [...new Set([...(revises?.done ?? []), ...marksDone(trailers)])],
   };

@@ -19,7 +19,11 @@ export async function pushChange(
   const { job, commit } = committed;
   const { target, store, expected } = job;
   const { message } = await store.readCommit(commit);
-  await refuseSecretText(secrets, { ...(await writeText(context, plan, committed)), "commit message": message });
+  await refuseSecretText(
+    secrets,
+    { ...(await writeText(context, plan, committed)), "commit message": message },
+    committed.picked ? message : "",
+  );
 
   // While the agent worked, someone may have merged or closed the pull request and deleted its branch, or changed its base.
   const now = await remotes.findPullRequest(target);

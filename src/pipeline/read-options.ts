@@ -2,6 +2,7 @@ import * as z from "zod";
 import { GATE_NAMES } from "../gates/judge.ts";
 import { fields } from "../input/fields.ts";
 import { parse } from "../input/parse.ts";
+import type { Plan } from "../plan/types.ts";
 
 const duration = z
   .number()
@@ -41,6 +42,11 @@ export const runFields = {
   shape: fields({ title: callback, body: callback, commitMessage: callback }).optional(),
   onEvent: callback,
 };
+
+export function executeFields({ task }: Plan) {
+  const agent = task.source ? runFields.agent.optional() : runFields.agent;
+  return { ...runFields, agent, dryRun: z.boolean().optional(), approve: callback };
+}
 
 /** Refuses a bad value, and any key that is not among the fields: an ignored `dryrun` would push. */
 export function checkOptions(shape: z.ZodRawShape, options: unknown): void {

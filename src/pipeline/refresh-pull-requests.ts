@@ -14,7 +14,7 @@ import type { Remotes } from "./remotes.ts";
 export async function refreshPullRequests(remotes: Remotes, plan: Plan, outcomes: Outcomes): Promise<Outcomes> {
   const open = plan.targets.flatMap((target) => {
     const outcome = outcomes.get(target.directory);
-    if (outcome?.status === "unchanged" || outcome?.pullRequest?.state !== "open") return [];
+    if (!outcome || !("pullRequest" in outcome) || outcome.pullRequest?.state !== "open") return [];
     return { target, outcome, pullRequest: outcome.pullRequest };
   });
   if (open.length === 0) return outcomes;

@@ -1,3 +1,9 @@
+import type { Difference } from "../change/compare-patches.ts";
+import { code } from "../text/inert.ts";
+import { count, head, tail } from "../text/plain.ts";
+import { nameList } from "./evidence-section.ts";
+import { linkTo, pullRequestName } from "./link.ts";
+import type { Story } from "./report-section.ts";
 /** How a backport relates to its source. */
 export interface Backport {
   /** Whether it is the pick alone, with no agent's work in it. */
@@ -11,11 +17,18 @@ export interface Backport {
 const HOW = { edited: "edited differently", added: "not in the original", "left-out": "left out here" };
 
 /** What a reviewer most wants to know: whether this is the same patch as the original, and if not, where and why. */
-export function backportSection({ task, target }: Pick<Story, "task" | "target">, backport: Backport, room: number): string[] {
+export function backportSection(
+  { task, target }: Pick<Story, "task" | "target">,
+  backport: Backport,
+  room: number,
+): string[] {
   const { picked, differences, conflicts } = backport;
   const { repository, commits = [], pullRequest } = task.source ?? {};
   const isHidden = task.confidential && repository !== target.repository;
-  const link = pullRequest ? linkTo(`the original, ${pullRequestName(pullRequest.id)}`, pullRequest.url) : `the original, ${commits.map((id) => id.slice(0, 10)).join(" ")}`;
+  const link =
+    pullRequest && !pullRequest.url.startsWith("file:")
+      ? linkTo(`the original, ${pullRequestName(pullRequest.id)}`, pullRequest.url)
+      : `the original, ${commits.map((id) => id.slice(0, 10)).join(" ")}`;
   const original = isHidden ? "the original" : head(link, 1000);
   if (!differences) return [`**Adapted from ${original}**, which is in another repository. The two were not compared.`];
 
@@ -23,7 +36,10 @@ export function backportSection({ task, target }: Pick<Story, "task" | "target">
   const isSame = differences.every(({ kind }) => kind === "moved");
   const item = (difference: Difference) =>
     `- ${code(tail(difference.path, 200))}: ${difference.kind === "moved" ? `the same edits as in ${code(tail(difference.from, 200))}` : HOW[difference.kind]}`;
-  const items = [...differences.slice(0, most).map(item), ...(differences.length > most ? [`- ${count(differences.length - most, "more file")}`] : [])];
+  const items = [
+    ...differences.slice(0, most).map(item),
+    ...(differences.length > most ? [`- ${count(differences.length - most, "more file")}`] : []),
+  ];
   const why = picked
     ? `It was picked with no conflict and no agent.${isSame ? "" : " This line already had the rest."}`
     : conflicts.length > 0

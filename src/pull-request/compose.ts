@@ -30,13 +30,15 @@ export interface ComposeOptions extends Pick<Style, "shape"> {
 /** The title and body of a pull request. Where there is one already, what people wrote in it stays. */
 export function compose(
   story: Story,
-  progress: Pick<BodyRecord, "work" | "spec" | "done">,
+  progress: Pick<BodyRecord, "work" | "spec" | "done" | "base" | "picked">,
   { plan, others, existing, limits, shape, redact }: ComposeOptions,
 ): PullRequestText {
   const { task, target, commit, results } = story;
   const old = existing && readBody(existing.body);
 
-  const plainTitle = inertTitle(`[${target.branch}] ${task.title}`);
+  // Tools that read a conventional prefix, such as "fix(parser): ", look for it at the very start.
+  const prefix = (task.source && task.title.match(/^[a-z]+(?:\([^()]*\))?!?: /i)?.[0]) || "";
+  const plainTitle = inertTitle(`${prefix}[${target.branch}] ${task.title.slice(prefix.length)}`);
   const title = head(redact(oneLine(shape.title?.(plainTitle, { task, target }) ?? plainTitle)), limits.title);
   const reproduced = caughtTheBug(results);
   const frame: Body = {

@@ -5,6 +5,7 @@ import { claimWord, type TargetOutcome } from "../records/report.ts";
 import { code, prose, table, tableRow } from "../text/inert.ts";
 import { head } from "../text/plain.ts";
 import { fit } from "./fit.ts";
+import { linkTo, pullRequestName } from "./link.ts";
 
 /** Only the same repository's: its readers may have no right to know of another. */
 export function siblingsOf(plan: Plan, target: PlanTarget): PlanTarget[] {
@@ -58,6 +59,7 @@ function settledRows(text: string): Map<string, string> {
 function cells(outcome: TargetOutcome | undefined, reasonLength: number): [string, string] {
   switch (outcome?.status) {
     case undefined:
+    case "ready":
       return ["in progress", ""];
     case "opened":
       return [link(outcome.pullRequest), claimWord(outcome)];
@@ -77,6 +79,5 @@ function cells(outcome: TargetOutcome | undefined, reasonLength: number): [strin
 }
 
 function link({ id, url, state }: PullRequest): string {
-  const text = `pull request${/^\d+$/.test(id) ? ` ${id}` : ""}${state === "open" ? "" : `, ${state}`}`;
-  return `[${text}](${url.replace(/[\s()<>\\]/g, (c) => `%${c.charCodeAt(0).toString(16).padStart(2, "0")}`)})`;
+  return linkTo(`${pullRequestName(id)}${state === "open" ? "" : `, ${state}`}`, url);
 }

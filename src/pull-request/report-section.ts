@@ -5,6 +5,7 @@ import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { FileChange } from "../ports/git-engine.ts";
 import { code, codeBlock, prose } from "../text/inert.ts";
 import { head, printable, tail, wrap } from "../text/plain.ts";
+import { type Backport, backportSection } from "./backport-section.ts";
 import { evidenceSection, nameList } from "./evidence-section.ts";
 
 /** What a pull request says of its own change. */
@@ -18,30 +19,40 @@ export interface Story {
   risks?: readonly string[];
   changes: readonly FileChange[];
   results: readonly GateResult[];
+  backport?: Backport;
 }
 
 /** As `room` shrinks, the specification gives way first, then the account and long output. The evidence stays. */
 export function reportSection(story: Story, room: number): string {
   const { task, target, results } = story;
   const spec = task.confidential ? "Withheld: this task is confidential." : specification(task.spec, room);
-  return [
+  const claim = [
     `**${CLAIMS[levelOf(results) ?? "none"]} on ${code(target.branch)}.** ${prose(proofOf(results))}`,
     ...cautions(story, room),
     target.createFrom && `This task started ${code(target.branch)} from ${code(target.createFrom)}.`,
-    "### What changed on this line",
-    !task.confidential &&
-      story.account &&
-      `In the agent's words:\n\n> ${prose(head(story.account, Math.min(room, 4000)))}`,
-    !task.confidential &&
-      story.risks?.length &&
-      `Risks that the agent sees:\n\n${story.risks.map((risk) => `- ${prose(head(risk, Math.max(80, room / 10)))}`).join("\n")}`,
+  ];
+  const account = task.confidential ? [] : agentsWords(story, room);
+  const details = [
     files(story.changes, Math.min(20, Math.floor(room / 100))),
     evidenceSection(story, room),
     "### Specification",
     spec,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  ];
+  // A backport's reviewer knows the original, and wants to hear only how this one stands to it.
+  const paragraphs = story.backport
+    ? [...backportSection(story, story.backport, room), ...account, ...claim, FOLD, ...details, "</details>"]
+    : [...claim, "### What changed on this line", ...account, ...details];
+  return paragraphs.filter(Boolean).join("\n\n");
+}
+
+const FOLD = "<details><summary>Files, evidence and specification</summary>";
+
+function agentsWords({ account, risks = [] }: Story, room: number): string[] {
+  const items = risks.map((risk) => `- ${prose(head(risk, Math.max(80, room / 10)))}`);
+  return [
+    account && `In the agent's words:\n\n> ${prose(head(account, Math.min(room, 4000)))}`,
+    items.length > 0 ? `Risks that the agent sees:\n\n${items.join("\n")}` : "",
+  ];
 }
 
 const CLAIMS = { proven: "Proven", tested: "Tested", none: "Unproven" };

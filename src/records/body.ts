@@ -6,6 +6,9 @@ const recordSchema = z.object({
   /** The commit that the evidence is for. */
   commit: z.string().regex(/^[0-9a-f]{40,64}$/),
   proven: z.boolean(),
+  /** The line's commit that the change was judged on. While the line is there, the two cannot conflict. */
+  base: z.string().optional(),
+  picked: z.literal(true).optional(),
   tested: z.boolean().optional(),
   /** The version of the rules of evidence that the claims were made under. The first had no number. */
   rules: z.number().optional(),

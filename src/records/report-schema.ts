@@ -23,6 +23,7 @@ const evidence = z.object({
 });
 
 const names = z.array(z.string()).optional();
+const method = z.enum(["picked", "adapted"]);
 const claims = { proven: z.boolean(), tested: z.boolean().optional() };
 
 const gate = z.object({
@@ -49,7 +50,16 @@ export const reportSchema: z.ZodType<Report> = z.object({
   task: z.object({ id: z.string(), title: z.string() }),
   targets: z.array(
     z.discriminatedUnion("status", [
-      target.extend({ status: z.literal("opened"), commit: z.string(), pullRequest, ...claims }),
+      target.extend({
+        status: z.literal("opened"),
+        commit: z.string(),
+        pullRequest,
+        ...claims,
+        method: method.optional(),
+        action: z.enum(["created", "revised", "none"]).optional(),
+        revision: z.string().optional(),
+      }),
+      target.extend({ status: z.literal("ready"), method, diff: z.string(), ...claims }),
       target.extend({ status: z.literal("merged"), pullRequest }),
       target.extend({ status: z.literal("unchanged"), reason: z.string(), ...claims }),
       target.extend({
@@ -60,5 +70,6 @@ export const reportSchema: z.ZodType<Report> = z.object({
       }),
     ]),
   ),
+  warnings: names,
   cost: z.object({ amount: z.number(), currency: z.string() }).optional(),
 });

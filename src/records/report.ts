@@ -23,6 +23,8 @@ export type TargetCode =
   | "encrypted-file-edited"
   | "gate-failed"
   | "agent-failed"
+  | "agent-needed"
+  | "declined"
   | "push-rejected"
   | "work-branch-taken"
   | "pull-request-closed"
@@ -54,8 +56,23 @@ export function claimWord({ proven, tested }: Claims): "proven" | "tested" | "un
   return proven ? "proven" : tested ? "tested" : "unproven";
 }
 
+/** `picked` is the source's own commits, with no agent's work in them. */
+export type Method = "picked" | "adapted";
+
 export type TargetOutcome =
-  | ({ status: "opened"; commit: string; pullRequest: PullRequest } & Claims)
+  | ({
+      status: "opened";
+      commit: string;
+      pullRequest: PullRequest;
+      /** This and `action` are missing only in a report of version 0.1.0. */
+      method?: Method;
+      /** What this run did: opened the pull request, added commits to it, or neither. */
+      action?: "created" | "revised" | "none";
+      /** What the agent says that this run's revision changed. */
+      revision?: string;
+    } & Claims)
+  /** In a dry run, a target that would have been pushed. */
+  | ({ status: "ready"; method: Method; diff: string } & Claims)
   | { status: "merged"; pullRequest: PullRequest }
   | ({ status: "unchanged"; reason: string } & Claims)
   | {
@@ -82,8 +99,15 @@ export interface Report {
   task: { id: string; title: string };
   /** In the plan's order. */
   targets: TargetReport[];
+  /** What went wrong beside the targets, such as a comment that could not be written. */
+  warnings?: string[];
   /** The total of what the agents reported, where they did. */
   cost?: { amount: number; currency: string };
 }
 
 export type Cost = NonNullable<Report["cost"]>;
+
+/** The pull request that a target has, whatever became of this run's work on it. */
+export function pullRequestOf(outcome?: TargetOutcome): PullRequest | undefined {
+  return outcome && "pullRequest" in outcome ? outcome.pullRequest : undefined;
+}

@@ -13,6 +13,8 @@ export interface Trailers {
   reviewedTree: string;
   /** The command that the agent gave for its tests, so that a later attempt can gather the same evidence. */
   test?: string;
+  /** Set where the work is the pick alone. */
+  picked?: boolean;
 }
 
 /** The marks of all that a plan asks of a target. */
@@ -33,7 +35,7 @@ export function keyOf({ spec, feedback, reviewedTree }: Trailers): string {
 export function writeTrailers(
   taskId: string,
   line: string,
-  { spec, feedback, supersedes = [], reviewedTree, test }: Trailers,
+  { spec, feedback, supersedes = [], reviewedTree, test, picked }: Trailers,
 ): string[] {
   return [
     `Everyline-Task: ${taskId}`,
@@ -43,6 +45,7 @@ export function writeTrailers(
     ...feedback.map((mark) => `Everyline-Feedback: ${mark}`),
     // Encoded, so that it is one word with no meaning to a git host.
     ...(test ? [`Everyline-Test: ${encodeURIComponent(printable(test)).replaceAll("!", "%21")}`] : []),
+    ...(picked ? ["Everyline-Method: picked"] : []),
     `Everyline-Reviewed-Tree: ${reviewedTree}`,
   ];
 }
@@ -60,6 +63,7 @@ export function readTrailers(taskId: string, line: string, { message }: Commit):
       feedback: values("Feedback"),
       supersedes: values("Supersedes"),
       reviewedTree: values("Reviewed-Tree")[0] ?? "",
+      picked: values("Method")[0] === "picked" || undefined,
       test: values("Test").map(percentDecoded)[0],
     };
   });

@@ -1,18 +1,21 @@
-import type { Batch } from "../pipeline/batch.ts";
+import pMap from "p-map";
+import { DEFAULT_AUTHOR } from "../change/default-author.ts";
+import { mergeOntoLine } from "../change/merge.ts";
+import { pickCommits } from "../change/pick.ts";
+import { type Batch, IO_CONCURRENCY } from "../pipeline/batch.ts";
 import { type Reading, readingOfReferences } from "../pipeline/check-out.ts";
 import type { Context } from "../pipeline/context.ts";
 import { createJob, type Job, type JobStart } from "../pipeline/job.ts";
 import type { Outcome } from "../pipeline/outcome.ts";
 import type { Plan } from "../plan/types.ts";
-import type { GitWorkspace } from "../ports/git-engine.ts";
-import type { Trailers } from "../records/trailers.ts";
+import type { GitStore, GitWorkspace } from "../ports/git-engine.ts";
+import { accountIn } from "../records/commit-message.ts";
 import type { RemoteView } from "./remote/read-state.ts";
-import type { PushedWork } from "./remote/remote-state.ts";
+import type { OwnCommit, PushedWork } from "./remote/remote-state.ts";
+
 /** Work that an earlier attempt pushed, and that no pull request describes. */
-export interface Undescribed {
+export interface Undescribed extends OwnCommit {
   job: Job;
-  trailers: Trailers;
-  message: string;
 }
 
 /** Turns each target's next action into the pipeline's input. The targets that need no agent are there to be read. */
@@ -22,28 +25,59 @@ export async function assignWork(
   workspace: GitWorkspace,
   { targets, branches: fetched }: RemoteView,
 ): Promise<{ jobs: Job[]; undescribed: Batch<Undescribed>; reading: Reading[] }> {
-  const jobs: Job[] = [];
+  const starts: JobStart[] = [];
   const undescribed: Undescribed[] = [];
   const ended = new Map<string, Outcome>();
   const reading = readingOfReferences(references, fetched);
+  const jobFrom = async (start: JobStart) => withPick(await createJob(context, workspace, start));
 
-  for (const { target, next } of targets) {
+  for (const { target, base, next } of targets) {
     const { repository, directory } = target;
     const branches = fetched.get(repository);
-    const jobFrom = (start: Omit<JobStart, "task" | "target">) =>
-      createJob(context, workspace, { task, target, branches, ...start });
-    const resume = ({ tip, mergeBase, done, pullRequest, test }: PushedWork) =>
-      jobFrom({ start: tip, base: mergeBase, expected: tip, revises: { done, pullRequest, test } });
+    const about = { task, target, branches };
 
-    if (next.action === "implement") jobs.push(await jobFrom({ start: next.base, expected: next.marker }));
-    else if (next.action === "revise") jobs.push(await resume(next));
+    if (next.action === "implement") starts.push({ ...about, start: next.base, expected: next.marker });
+    else if (next.action === "revise")
+      starts.push({ ...about, ...(await mergeLine(workspace.store(repository), next, base as string)) });
     else {
       if (next.action === "none") ended.set(directory, next.outcome);
-      if (next.action === "describe") undescribed.push({ job: await resume(next), ...next.newest });
+      if (next.action === "describe")
+        undescribed.push({ job: await jobFrom({ ...about, ...resume(next) }), ...next.newest });
       const showsWork = next.action !== "none" || next.outcome.status === "opened";
       const commit = (showsWork && branches?.get(target.workBranch)) || branches?.get(target.branch);
       reading.push({ repository, directory, commit, branches });
     }
   }
-  return { jobs, undescribed: { active: undescribed, ended }, reading };
+  return {
+    jobs: await pMap(starts, jobFrom, { concurrency: IO_CONCURRENCY }),
+    undescribed: { active: undescribed, ended },
+    reading,
+  };
+}
+
+function resume({ tip, mergeBase, done, pullRequest, newest }: PushedWork) {
+  const earlier = newest && { account: accountIn(newest), test: newest.trailers.test, picked: newest.trailers.picked };
+  return { start: tip, base: mergeBase, expected: tip, revises: { done, pullRequest, ...earlier } };
+}
+
+/** A revision starts by merging its line, so that the tree which is judged is the one that will land. */
+async function mergeLine(store: GitStore, work: PushedWork & { onlyMerge?: boolean }, line: string) {
+  if (work.mergeBase === line) return resume(work);
+  const { tree, conflicts } = await mergeOntoLine(
+    store,
+    { base: work.mergeBase, tree: (await store.readCommit(work.tip)).tree },
+    line,
+  );
+  const parents = [work.tip, line];
+  // This commit only gives the checkouts their history. The commit step writes the one that is pushed.
+  const start = await store.writeCommit({ tree, parents, message: "Merge the line\n", author: DEFAULT_AUTHOR });
+  return { ...resume(work), start, base: line, merge: { parents, conflicts, isAll: Boolean(work.onlyMerge) } };
+}
+
+/** Even a line that is not picked is compared with its pick. One in another repository lacks the source's commits. */
+async function withPick(job: Job): Promise<Job> {
+  const { source } = job.task;
+  return source?.repository === job.target.repository
+    ? { ...job, picked: await pickCommits(job.store, source.commits, job.baseTree) }
+    : job;
 }

@@ -2,14 +2,17 @@ import { addCosts } from "../pipeline/agent/session.ts";
 import { advance, joinBatches } from "../pipeline/batch.ts";
 import { commitChange } from "../pipeline/commit.ts";
 import { type Context, createContext } from "../pipeline/context.ts";
-import { type Agents, implement } from "../pipeline/implement.ts";
+import { withoutWrites } from "../pipeline/dry-run.ts";
+import { implement } from "../pipeline/implement.ts";
 import { type KeptWork, keptWork } from "../pipeline/kept-work.ts";
 import { checkOutCarried } from "../pipeline/kept-work-check-out.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import { type Outcomes, safeError } from "../pipeline/outcome.ts";
+import { pick, readingOfPicks } from "../pipeline/pick.ts";
+import { askApproval, reportReady } from "../pipeline/preview.ts";
 import { openPullRequests } from "../pipeline/pull-request.ts";
 import { pushChange } from "../pipeline/push.ts";
-import { checkOptions, runFields } from "../pipeline/read-options.ts";
+import { checkOptions, executeFields } from "../pipeline/read-options.ts";
 import { refreshPullRequests } from "../pipeline/refresh-pull-requests.ts";
 import { closeWorkspace, openWorkspace } from "../pipeline/workspace.ts";
 import { parsePlan } from "../plan/parse-plan.ts";
@@ -17,6 +20,7 @@ import type { Plan } from "../plan/types.ts";
 import type { GitWorkspace } from "../ports/git-engine.ts";
 import type { Cost, Report } from "../records/report.ts";
 import { assignWork } from "./assign-work.ts";
+import { commentOnSource } from "./comment-on-source.ts";
 import { failLostRaces, keptFolders, proveUntouched, withRemoteFacts } from "./outcomes.ts";
 import { recheck } from "./recheck.ts";
 import { prepareRemote } from "./remote/prepare-remote.ts";
@@ -31,8 +35,8 @@ const MAX_ATTEMPTS = 3;
  */
 export async function executePlan(stored: Plan, options: RunOptions): Promise<Report> {
   const plan = parsePlan(stored);
-  checkOptions(runFields, options);
-  const context = createContext(options, plan);
+  checkOptions(executeFields(plan), options);
+  const context = options.dryRun ? withoutWrites(createContext(options, plan)) : createContext(options, plan);
   const kept = keptWork(context, plan);
   const workspaces: GitWorkspace[] = [];
   let outcomes: Outcomes = new Map();
@@ -56,8 +60,10 @@ export async function executePlan(stored: Plan, options: RunOptions): Promise<Re
   }
 
   outcomes = proveUntouched(plan.task, outcomes);
-  if (!context.signal.aborted) outcomes = await refreshPullRequests(context.remotes, plan, outcomes);
-  return writeReport(context, plan, outcomes, cost);
+  if (options.dryRun || context.signal.aborted) return writeReport(context, plan, outcomes, cost);
+  const report = await writeReport(context, plan, await refreshPullRequests(context.remotes, plan, outcomes), cost);
+  const warning = await commentOnSource(context.remotes, plan, report);
+  return warning ? { ...report, warnings: [warning] } : report;
 }
 
 interface Attempt {
@@ -69,25 +75,34 @@ interface Attempt {
 }
 
 /** Reads the remote, and takes the targets that need work through the pipeline. */
-async function attempt(context: Context, agents: Agents, { plan, workspace, kept, earlier }: Attempt) {
-  const remote = await prepareRemote(context, agents, plan, workspace, earlier);
+async function attempt(context: Context, options: RunOptions, { plan, workspace, kept, earlier }: Attempt) {
+  const remote = await prepareRemote(context, options, plan, workspace, earlier);
   const { jobs, undescribed, reading } = await assignWork(context, plan, workspace, remote);
   const absent = reading.flatMap(({ directory, commit }) => (commit ? [] : directory));
-
   const rechecked = await advance(context, undescribed, (work) => recheck(context, work), RECHECK);
-  const resumed = await kept.resume(workspace, jobs);
-  const folders = await checkOutCarried(context, workspace, { active: resumed, ended: rechecked.ended }, reading);
-  const changes = await implement(context, agents, folders, {
+
+  const resumed = { active: await kept.resume(workspace, jobs), ended: rechecked.ended };
+  const { passed, forAgent } = await pick(context, resumed, Boolean(options.agent));
+  const finished = forAgent.active.length > 0 ? await readingOfPicks(passed) : [];
+  const folders = await checkOutCarried(context, workspace, forAgent, [...reading, ...finished]);
+  const adapted = await implement(context, options, folders, {
     plan,
     workspace,
     absent,
     onProgress: kept.saverFor(workspace),
   });
-  const commits = await advance(context, changes, (change) => commitChange(context, change), PUBLISH);
-  const pushed = await advance(context, commits, (commit) => pushChange(context, plan, commit), PUBLISH);
-  const outcomes = await openPullRequests(context, plan, joinBatches(rechecked, pushed));
 
-  return { outcomes: withRemoteFacts(outcomes, remote.targets, earlier), cost: changes.cost };
+  const changes = { ...adapted, active: [...passed, ...adapted.active] };
+  const commits = await advance(context, changes, (change) => commitChange(context, change), PUBLISH);
+  const approved = options.dryRun ? commits : await askApproval(context, plan, commits, options.approve);
+  const pushed = await advance(context, approved, (commit) => pushChange(context, plan, commit), PUBLISH);
+  const outcomes = await (options.dryRun ? reportReady : openPullRequests)(
+    context,
+    plan,
+    joinBatches(rechecked, pushed),
+  );
+
+  return { outcomes: withRemoteFacts(outcomes, remote.targets, earlier), cost: adapted.cost };
 }
 
 const RECHECK = { code: "git-failed", concurrency: 1 };

@@ -1,5 +1,14 @@
 export type * from "../pipeline/options.ts";
-export type { Claims, Report, TargetCode, TargetError, TargetOutcome, TargetReport } from "../records/report.ts";
+export type { Preview } from "../pipeline/preview.ts";
+export type {
+  Claims,
+  Method,
+  Report,
+  TargetCode,
+  TargetError,
+  TargetOutcome,
+  TargetReport,
+} from "../records/report.ts";
 export { reportSchema } from "../records/report-schema.ts";
 export type { ShapeContext } from "../records/style.ts";
 export { executePlan } from "./execute-plan.ts";

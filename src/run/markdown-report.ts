@@ -1,10 +1,17 @@
 // A report for a comment or a job summary. It holds no local path and no command's output, since anyone may read it.
 
+import type { PullRequest } from "../ports/git-host.ts";
+import { linkTo, pullRequestName } from "../pull-request/link.ts";
+import { claimWord, type Report, type TargetReport } from "../records/report.ts";
+import { code, codeBlock, prose } from "../text/inert.ts";
+import { head } from "../text/plain.ts";
+
 const AGAIN = "Run the task again.";
 const NEXT_STEPS: Record<string, string> = {
   "setup-failed": "Make the line's `setup` command pass, and run the task again.",
   "verify-failed": "The line's checks fail with the change. See the run's log, and make the change by hand.",
-  "not-proven": "This repository requires evidence. Add a test to the original, or give the task a `reproduce` command.",
+  "not-proven":
+    "This repository requires evidence. Add a test to the original, or give the task a `reproduce` command.",
   "secret-found": "Take the secret out, or list it in `allowSecrets` if it is none.",
   "protected-path": "The change edits CI. Make it by hand, or set `allowCiChanges`.",
   "push-rejected": "The remote refused the push. See the run's log for its reason.",
@@ -24,7 +31,9 @@ export function markdownReport(report: Report): string {
 /** One list item, which starts with a sign and the line's name. */
 export function markdownItem(target: TargetReport, { several = false, confidential = false } = {}): string {
   const name = code(several ? `${target.repository} ${target.branch}` : target.branch);
-  const link = ({ id, url }: PullRequest) => linkTo(pullRequestName(id), url);
+  // A pull request that is a file has a local path for its address.
+  const link = ({ id, url }: PullRequest) =>
+    /^https?:/.test(url) ? linkTo(pullRequestName(id), url) : pullRequestName(id);
   switch (target.status) {
     case "opened":
       return `- ✅ ${name}: ${link(target.pullRequest)}, ${target.method ?? "adapted"}, ${claimWord(target)}`;
@@ -41,7 +50,8 @@ export function markdownItem(target: TargetReport, { several = false, confidenti
     return `${start} ${error.retryable ? AGAIN : (NEXT_STEPS[error.code] ?? "See the run's log, and make the change by hand.")}`;
   }
   const [summary = "", ...details] = error.message.split("\n");
-  const block = details.length > 0 ? `\n\n${codeBlock(head(details.join("\n").trim(), 3000)).replace(/^/gm, "  ")}\n` : "";
+  const block =
+    details.length > 0 ? `\n\n${codeBlock(head(details.join("\n").trim(), 3000)).replace(/^/gm, "  ")}\n` : "";
   return `${start} ${prose(head(summary, 600))}${block}`;
 }
 

@@ -26,7 +26,18 @@ export async function recheck(
     trailers.reviewedTree === tree
       ? { gate, status: "passed", summary: "Passed in an earlier attempt, whose commit names this very tree." }
       : { gate, status: "not-run", summary: "An earlier attempt passed another tree. The branch has changed since." };
-  const gates = [earlier("security"), ...results, earlier("review")];
-  const account = await context.secrets.mask(accountIn(message));
-  return { job, tree, commit, trailers, account, test: trailers.test, gates, pushedEarlier: true };
+  const noReview: GateResult = { gate: "review", status: "not-run", summary: "A clean pick goes to no agent." };
+  const gates = [earlier("security"), ...results, trailers.picked ? noReview : earlier("review")];
+  const account = await context.secrets.mask(accountIn({ message, trailers }));
+  return {
+    job,
+    tree,
+    commit,
+    trailers,
+    account,
+    test: trailers.test,
+    picked: trailers.picked,
+    gates,
+    pushedEarlier: true,
+  };
 }

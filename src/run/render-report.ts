@@ -3,11 +3,16 @@ import { lastLine } from "../checks/run-command.ts";
 import { checkOptions } from "../pipeline/read-options.ts";
 import { claimWord, type Report, type TargetReport } from "../records/report.ts";
 import { columns, head, oneLine, printable } from "../text/plain.ts";
+import { markdownReport } from "./markdown-report.ts";
 
-/** The report as plain text for a terminal or a chat. `evidence` adds each target's gates and commands. */
-export function renderReport(report: Report, options: { evidence?: boolean } = {}): string {
-  checkOptions({ evidence: z.boolean().optional() }, options);
-  const { evidence } = options;
+/** The report as plain text for a terminal or a chat, or as Markdown for a comment. `evidence` adds each target's gates and commands. */
+export function renderReport(
+  report: Report,
+  options: { evidence?: boolean; format?: "text" | "markdown" } = {},
+): string {
+  checkOptions({ evidence: z.boolean().optional(), format: z.enum(["text", "markdown"]).optional() }, options);
+  const { evidence, format } = options;
+  if (format === "markdown") return markdownReport(report);
   const several = new Set(report.targets.map(({ repository }) => repository)).size > 1;
   const name = ({ repository, branch }: TargetReport) => (several ? `${repository} ${branch}` : branch);
   const rows = report.targets.map((target) => [name(target), target.status, proof(target), head(detail(target), 300)]);
@@ -15,7 +20,7 @@ export function renderReport(report: Report, options: { evidence?: boolean } = {
     const lines = [...notesOf(target), ...(evidence ? evidenceOf(target) : [])];
     return lines.length ? [oneLine(name(target)), ...lines.map((line) => `  ${line}`)].join("\n") : [];
   });
-  const counts = (["opened", "merged", "unchanged", "failed"] as const).flatMap((status) => {
+  const counts = (["opened", "ready", "merged", "unchanged", "failed"] as const).flatMap((status) => {
     const { length } = report.targets.filter((target) => target.status === status);
     return length ? `${length} ${status}` : [];
   });
@@ -24,6 +29,7 @@ export function renderReport(report: Report, options: { evidence?: boolean } = {
     oneLine(`${report.task.id}: ${report.task.title}`),
     columns([["Line", "Status", "Proof", "Detail"], ...rows]),
     ...notes,
+    ...(report.warnings ?? []).map(oneLine),
     `${counts.join(", ")}.${cost}`,
   ].join("\n\n");
 }
@@ -32,9 +38,17 @@ function proof(target: TargetReport): string {
   return "proven" in target ? claimWord(target) : "-";
 }
 
+const ACTIONS = { created: "", revised: "revised", none: "as it was" };
+
 function detail(target: TargetReport): string {
   if (target.status === "failed") return target.error.code;
-  return target.status === "unchanged" ? target.reason : target.pullRequest.url;
+  if (target.status === "unchanged") return target.reason;
+  if (target.status === "ready") return target.method;
+  const how =
+    target.status === "opened"
+      ? [target.method === "picked" && "picked", ACTIONS[target.action ?? "created"]].filter(Boolean)
+      : [];
+  return `${target.pullRequest.url}${how.length > 0 ? ` (${how.join(", ")})` : ""}`;
 }
 
 function notesOf(target: TargetReport): string[] {
@@ -44,7 +58,12 @@ function notesOf(target: TargetReport): string[] {
   if (target.status !== "failed") return notes;
   const [summary = "", ...output] = printable(target.error.message).replaceAll("\t", "  ").split("\n");
   const kept = target.keptAt ? [oneLine(`The work is kept in ${target.keptAt}`)] : [];
-  return [summary, ...output.slice(-10).map((line) => `| ${head(line, 200)}`), ...kept, ...notes];
+  return [
+    summary,
+    ...output.slice(target.error.code === "agent-needed" ? 0 : -10).map((line) => `| ${head(line, 200)}`),
+    ...kept,
+    ...notes,
+  ];
 }
 
 function evidenceOf({ gates }: TargetReport): string[] {

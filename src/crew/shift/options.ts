@@ -4,6 +4,7 @@ import { fields } from "../../input/fields.ts";
 import { parse } from "../../input/parse.ts";
 import type { RunEvent, RunOptions } from "../../pipeline/options.ts";
 import { adapter, runFields } from "../../pipeline/read-options.ts";
+import type { AgentDriver } from "../../ports/agent-driver.ts";
 import type { RepositorySettings, TaskInput } from "../../task/types.ts";
 import type { BoardEvent } from "../board/events.ts";
 import { DEFAULTS } from "../board/state.ts";
@@ -18,7 +19,8 @@ export type CardInput = TaskInput & {
   waiver?: string;
 };
 
-export interface CrewOptions extends Omit<RunOptions, "onEvent"> {
+export interface CrewOptions extends Omit<RunOptions, "onEvent" | "dryRun" | "approve"> {
+  agent: AgentDriver;
   board: BoardStore;
   repositories: readonly RepositorySettings[];
   /** In any order. Those that the board has already are left as they are, so a resumed call may pass the same list. */

@@ -1,4 +1,4 @@
-import { filesWithMarkers } from "../../change/merge.ts";
+import { filesWithMarkers } from "../../change/merge-markers.ts";
 import { named } from "../../change/problem.ts";
 import type { Judgement } from "../../gates/judge.ts";
 import { announce, type JudgeContext, judgeTree } from "../judge.ts";
@@ -17,7 +17,10 @@ export async function judgeState(context: JudgeContext, state: TargetState, revi
 
 /** Carried work that conflicts is handed over with markers in it, and no check need notice them. */
 async function leftoverMarkers({ job, latest }: TargetState): Promise<Judgement | undefined> {
-  const paths = job.carried?.note ? await filesWithMarkers(job.store, job.startTree, latest.tree) : [];
+  const hadConflicts = job.carried?.note || job.picked?.conflicts.length || job.merge?.conflicts.length;
+  const paths = hadConflicts
+    ? await filesWithMarkers(job.store, job.merge ? job.baseTree : job.startTree, latest.tree)
+    : [];
   if (paths.length === 0) return undefined;
   const summary = `Conflict markers are left in ${named(paths)}.`;
   return { results: [], failure: { code: "conflict-unresolved", summary, detail: "" } };

@@ -65,7 +65,7 @@ function situation({ job, before, verified }: CheckedOut): string {
   return [
     job.revises
       ? "revise it. It holds this task's earlier work and any commits that people added. Keep those, and change only " +
-        "what the specification as it now stands, or new feedback, calls for."
+        'what the specification as it now stands, or new feedback, calls for. Add "revision" to its entry in your reply: a sentence or two on what you changed this time.'
       : "yours to work on.",
     job.target.checks.setup && "The setup command has already been run in it.",
     before && findings[before.outcome],

@@ -9,6 +9,7 @@ const MAX_RISKS = 10;
 const entrySchema = z.object({
   directory: directoryName,
   summary: z.string(),
+  revision: z.string().optional().catch(undefined),
   changed: z.boolean().catch(false),
   test: z.string().trim().max(2000).optional().catch(undefined),
   risks: z
@@ -41,6 +42,7 @@ export function withAccounts(
       const account: Account = {
         summary: await clean(entry.summary, 4000),
         changed,
+        revision: entry.revision ? await clean(entry.revision, 1000) : state.account.revision,
         // The command is stored in the commit and shown in the pull request, so one with a secret in it is dropped.
         test: test && (await mask(test)) === test ? test : undefined,
         risks: (await Promise.all(risks.slice(0, MAX_RISKS).map((risk) => clean(risk, 500)))).filter(Boolean),

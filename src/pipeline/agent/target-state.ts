@@ -15,6 +15,8 @@ export interface Account {
   /** A command that runs its new tests. */
   test?: string;
   risks?: string[];
+  /** In a revision, what this one changed. */
+  revision?: string;
 }
 
 /** A review that found nothing against a tree. */

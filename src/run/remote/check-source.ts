@@ -1,9 +1,20 @@
 import pMap from "p-map";
+import { EverylineError } from "../../errors.ts";
+import { IO_CONCURRENCY } from "../../pipeline/batch.ts";
+import type { Branches, Remotes } from "../../pipeline/remotes.ts";
+import type { PlanSource } from "../../plan/types.ts";
+import type { GitWorkspace } from "../../ports/git-engine.ts";
 /**
  * Refuses a source commit that no maintained line contains, since nobody has accepted its code and a pick spares it
  * some gates. It also makes sure that the store holds each commit's parent, which a pick needs.
  */
-export async function checkSource(remotes: Remotes, workspace: GitWorkspace, source: PlanSource, fetched: Branches, listed: Branches) {
+export async function checkSource(
+  remotes: Remotes,
+  workspace: GitWorkspace,
+  source: PlanSource,
+  fetched: Branches,
+  listed: Branches,
+) {
   const { repository, commits } = source;
   const store = workspace.store(repository);
   const lines = source.lines.filter((line) => listed.get(repository)?.has(line));
@@ -11,7 +22,12 @@ export async function checkSource(remotes: Remotes, workspace: GitWorkspace, sou
     let left = ids;
     for (const tip of lines.flatMap((line) => tips?.get(line) ?? [])) {
       // History that is too shallow can only make a commit look as if it were outside.
-      const isOutside = (id: string) => id !== tip && store.log(id, tip).then(({ length }) => length > 0, () => true);
+      const isOutside = (id: string) =>
+        id !== tip &&
+        store.log(id, tip).then(
+          ({ length }) => length > 0,
+          () => true,
+        );
       left = await filterInParallel(left, isOutside);
     }
     return left;
@@ -29,6 +45,9 @@ export async function checkSource(remotes: Remotes, workspace: GitWorkspace, sou
   throw new EverylineError("source-not-merged", message);
 }
 
-async function filterInParallel(ids: readonly string[], keep: (id: string) => Promise<boolean> | boolean): Promise<string[]> {
+async function filterInParallel(
+  ids: readonly string[],
+  keep: (id: string) => Promise<boolean> | boolean,
+): Promise<string[]> {
   return (await pMap(ids, async (id) => ((await keep(id)) ? [id] : []), { concurrency: IO_CONCURRENCY })).flat();
 }

@@ -18,7 +18,10 @@ export async function fetchForWork(
 ): Promise<Branches> {
   const fetchOne = async ([repository, tips]: [string, ReadonlyMap<string, string>]) => {
     const isHere = (line: { repository: string }) => line.repository === repository;
-    const refs = plan.references.filter(isHere).map(({ ref }) => ref);
+    const { source } = plan.task;
+    // The first of a source's lines is the default branch, to which it was nearly always merged.
+    const picked = source && isHere(source) ? [...source.commits, ...source.lines.slice(0, 1)] : [];
+    const refs = [...plan.references.filter(isHere).map(({ ref }) => ref), ...picked];
     const lines = plan.targets
       .filter(isHere)
       .flatMap(({ branch, workBranch, createFrom }) => [branch, workBranch, createFrom]);

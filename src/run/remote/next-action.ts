@@ -1,6 +1,8 @@
 // The table of repeats in docs/repeats.md, as pure functions.
+
 import { describeBlock } from "../../branches/blocking-branch.ts";
 import { baseChanged } from "../../pipeline/find-pull-request.ts";
+import { methodOf } from "../../pipeline/job.ts";
 import { failed, type Outcome } from "../../pipeline/outcome.ts";
 import type { Plan } from "../../plan/types.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
@@ -65,7 +67,8 @@ export function settledOutcome(task: Plan["task"], state: RemoteState): Outcome 
     const how = pullRequest.state === "closed" ? "was closed without a merge" : "has lost its branch";
     return failed("pull-request-closed", `${pullRequest.url} ${how}. Reopen it, or use a new task id.`, pullRequest);
   }
-  const upToDate = record?.commit === tip && record.work && !mustBeRewritten(task, record);
+  const upToDate =
+    record?.commit === tip && record.base === state.base && record.work && !mustBeRewritten(task, record);
   return upToDate && [spec, ...feedback].every(isDone) ? stillOpen(task, pullRequest, tip) : undefined;
 }
 
@@ -73,14 +76,14 @@ export function settledOutcome(task: Plan["task"], state: RemoteState): Outcome 
 function resume(
   task: Plan["task"],
   { target, pullRequest }: RemoteState,
-  { work }: History,
+  { work, conflicts }: History,
   branch: { tip: string; mergeBase: string },
   newerSpecs: readonly string[],
 ): NextAction {
   const record = pullRequest && readBody(pullRequest.body)?.record;
   const inCommits = work.toReversed().flatMap(({ trailers }) => marksDone(trailers));
   const done = [...new Set([...(record?.done ?? []), ...inCommits])];
-  const pushed: PushedWork = { ...branch, done, pullRequest, test: work[0]?.trailers.test };
+  const pushed: PushedWork = { ...branch, done, pullRequest, newest: work[0] };
   const { spec, feedback } = marksAsked(task, target);
   const [newest] = work;
   // The branch follows the later of two specifications: the newest commit's, and the body's. They differ where a person
@@ -94,11 +97,13 @@ function resume(
     return finished(failed("superseded", advice, pullRequest));
   }
   if (!superseded && (current !== spec || newFeedback)) return { action: "revise", ...pushed };
+  // A late retry of a replaced specification leaves that to the current plan.
+  if (conflicts && pullRequest && !superseded) return { action: "revise", ...pushed, onlyMerge: true };
   const described = newest && record?.work === keyOf(newest.trailers) && !mustBeRewritten(task, record);
   if (pullRequest && (newest?.trailers.spec !== current || superseded || described)) {
     return finished(stillOpen(task, pullRequest, branch.tip));
   }
-  return { action: "describe", newest: newest as OwnCommit, ...pushed };
+  return { action: "describe", ...pushed, newest: newest as OwnCommit };
 }
 
 /** The specifications that some line carried out after this plan's, and which are therefore newer on every line. */
@@ -128,6 +133,8 @@ export function stillOpen(task: Plan["task"], found: PullRequest, tip: string): 
     commit: tip,
     pullRequest: { ...found, headCommit: tip },
     ...claimsIn(record, tip),
+    method: methodOf(record ?? {}),
+    action: "none",
     ...(stale && { staleEvidence: record.commit }),
     warnings: warnings.flatMap((warning) => warning || []),
   };

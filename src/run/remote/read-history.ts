@@ -1,7 +1,8 @@
+import { mergeTrees } from "../../change/merge.ts";
 import { EverylineError } from "../../errors.ts";
 import type { Remotes } from "../../pipeline/remotes.ts";
 import type { Plan } from "../../plan/types.ts";
-import type { GitWorkspace } from "../../ports/git-engine.ts";
+import type { GitStore, GitWorkspace } from "../../ports/git-engine.ts";
 import { readBody } from "../../records/body.ts";
 import { readTrailers, type Trailers } from "../../records/trailers.ts";
 import type { History, RemoteState } from "./remote-state.ts";
@@ -9,7 +10,7 @@ import type { History, RemoteState } from "./remote-state.ts";
 export async function readHistory(
   workspace: GitWorkspace,
   task: Plan["task"],
-  { target, base, tip, source }: RemoteState,
+  { target, base, tip, source, pullRequest }: RemoteState,
 ): Promise<History | undefined> {
   const line = base ?? source;
   if (!tip || !line) return undefined;
@@ -22,8 +23,16 @@ export async function readHistory(
       readTrailers(task.id, target.branch, commit).map((trailers) => ({ trailers, message: commit.message })),
     ),
     mergeBase,
+    conflicts: Boolean(pullRequest && base && mergeBase && (await conflict(store, mergeBase, base, tip))),
     forkPoint: source && (await store.mergeBase(tip, source)),
   };
+}
+
+async function conflict(store: GitStore, ...commits: [mergeBase: string, line: string, tip: string]): Promise<boolean> {
+  const [base = "", ours = "", theirs = ""] = await Promise.all(
+    commits.map(async (id) => (await store.readCommit(id)).tree),
+  );
+  return (await mergeTrees(store, { base, ours, theirs })).conflicts.length > 0;
 }
 
 /** A revision may be pushed and merged before its body is written. Only the merged commit then knows of its feedback. */

@@ -7,6 +7,7 @@ import { crashed, type Outcomes } from "../../pipeline/outcome.ts";
 import { type Branches, listAllBranches, type Remotes } from "../../pipeline/remotes.ts";
 import type { Plan, PlanTarget } from "../../plan/types.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
+import { checkSource } from "./check-source.ts";
 import { fetchForWork } from "./fetch-for-work.ts";
 import { nextAction, settledOutcome, specsAfter } from "./next-action.ts";
 import { readHistory, readMergedTrailers } from "./read-history.ts";
@@ -34,7 +35,7 @@ export async function readRemote(
 ): Promise<RemoteView> {
   const { remotes } = context;
   const { task, targets, references } = plan;
-  const listed = await listAllBranches(remotes, [...targets, ...references]);
+  const listed = await listAllBranches(remotes, [...targets, ...references, ...(task.source ? [task.source] : [])]);
   refuseEmpty(listed);
 
   const read = async (target: PlanTarget): Promise<RemoteState> => {
@@ -53,6 +54,8 @@ export async function readRemote(
   // Only the agent reads references, and a target with a work branch may turn out not to need it.
   refuseMissing(plan, unsettled, listed, unsettled.some(({ tip }) => !tip) ? references : []);
   const branches = unsettled.length ? await fetchForWork(context, plan, workspace, listed, unsettled) : new Map();
+
+  if (task.source && unsettled.length) await checkSource(remotes, workspace, task.source, branches, listed);
 
   const decided = await decideAll(task, states, branches, workspace);
   if (decided.some(needsAgent)) refuseMissing(plan, unsettled, listed, references);

@@ -26,6 +26,8 @@ export interface History {
   work: OwnCommit[];
   /** Where the work branch left the line. */
   mergeBase?: string;
+  /** Whether an open pull request's branch conflicts with its line. */
+  conflicts?: boolean;
   /** Where the work branch left a new line's source. */
   forkPoint?: string;
 }
@@ -41,8 +43,7 @@ export interface PushedWork {
   mergeBase: string;
   /** The marks of what has been carried out. */
   done: string[];
-  /** The command that the agent gave for its tests. */
-  test?: string;
+  newest?: OwnCommit;
   pullRequest?: PullRequest;
 }
 
@@ -56,6 +57,7 @@ export type NextAction =
   | { action: "refuse-line"; marker?: string }
   | { action: "start-line"; commit: string; marker?: string }
   | { action: "implement"; base: string; marker?: string }
-  | ({ action: "revise" } & PushedWork)
+  /** With `onlyMerge`, all that is wrong is that the pull request conflicts with its line. */
+  | ({ action: "revise"; onlyMerge?: boolean } & PushedWork)
   /** The work is pushed, but no pull request describes it. */
   | ({ action: "describe"; newest: OwnCommit } & PushedWork);

@@ -1,0 +1,98 @@
+import { commitThatBrought, lackingCommits } from "../change/line-history.ts";
+import type { Picked } from "../change/pick.ts";
+import { observeTwice } from "../checks/check-runner.ts";
+import type { GateResult } from "../gates/gate.ts";
+import { claimsOf } from "../gates/proof.ts";
+import type { Conflict, FileChange } from "../ports/git-engine.ts";
+import { advance, type Batch, IO_CONCURRENCY } from "./batch.ts";
+import type { Reading } from "./check-out.ts";
+import type { Context } from "./context.ts";
+import { carriedFor, type HandOver, manualSteps, scratchCommit } from "./hand-over.ts";
+import type { Change, Job } from "./job.ts";
+import { type JudgeContext, judgeTree } from "./judge.ts";
+import { failed, type Outcome } from "./outcome.ts";
+
+type PickContext = JudgeContext & Pick<Context, "remotes" | "concurrency" | "runsCommands">;
+
+/** What a job comes to without an agent: a change that has passed, or the reason why it needs one. */
+type Tried = Change | { job: Job; needsAgent: HandOver; gates?: GateResult[] };
+
+/**
+ * Finishes the jobs that need no agent: those whose pick, or whose merge with a moved line, is clean and passes the
+ * gates. The others go on to the agent, with what applied in their folder. With no agent they end as `agent-needed`.
+ */
+export async function pick(context: PickContext, jobs: Batch<Job>, hasAgent: boolean) {
+  const concurrency = context.runsCommands ? context.concurrency : IO_CONCURRENCY;
+  const step = async ({ job }: { job: Job }) => {
+    // Kept work is further along than a pick.
+    if (job.carried && hasAgent) return { job };
+    const tried = await tryWithoutAgent(context, job);
+    if (!("needsAgent" in tried)) return tried;
+    if (!hasAgent) return { ...failed("agent-needed", manualSteps(job, tried.needsAgent)), gates: tried.gates };
+    return { job: { ...job, carried: await carriedFor(job, tried.needsAgent) } };
+  };
+  const items = { ...jobs, active: jobs.active.map((job) => ({ job })) };
+  const { active, ended } = await advance(context, items, step, { code: "git-failed", concurrency });
+  context.signal.throwIfAborted();
+  const passed = active.filter((item): item is Change => "tree" in item);
+  return { passed, forAgent: { active: active.flatMap((item) => ("tree" in item ? [] : item.job)), ended } };
+}
+
+async function tryWithoutAgent(context: PickContext, job: Job): Promise<Tried | Outcome> {
+  const { merge, picked, revises, startTree, target } = job;
+  if (merge?.conflicts.length) return { job, needsAgent: { tree: startTree, conflicts: merge.conflicts } };
+  if (merge?.isAll) {
+    const { account = "", test } = revises ?? {};
+    return judged(
+      context,
+      { job, tree: startTree, account, test, picked: revises?.picked },
+      "This revision only merges the line.",
+    );
+  }
+  if (!picked || revises || target.policy.pick === false) return { job, needsAgent: {} };
+
+  const { tree, conflicts, commits } = picked;
+  if (conflicts.length === 0 && tree !== startTree) {
+    return judged(context, { job, tree, account: "", picked: true }, "A clean pick goes to no agent.");
+  }
+  const request = { branches: [], commits: [job.start, ...commits.map(({ id }) => id)], fullHistory: true };
+  await context.remotes.fetch(job.store, target.repository, request);
+  const brought = await commitThatBrought(job.store, picked, job.start);
+  if (!brought) {
+    const lacking = await lackingCommits(
+      job.store,
+      picked,
+      job.start,
+      [...conflicts, ...picked.original].flatMap(conflictingPath(picked)),
+    );
+    return { job, needsAgent: { tree, conflicts, lacking } };
+  }
+  const { results: gates, failure } = await judgeTree(context, job, startTree);
+  if (failure) return { job, needsAgent: { tree: startTree, failure }, gates };
+  const reason = `It already has the change, by commit ${brought}.`;
+  const { reproduce } = job.task;
+  const unaffected = reproduce ? (await observeTwice(job.runner, startTree, reproduce)).outcome === "passed" : false;
+  return { status: "unchanged", reason, ...claimsOf([]), unaffected, gates };
+}
+
+/** A conflict names a file as the line does. The source's history may know it by another name, which the line lacks. */
+function conflictingPath({ conflicts }: Picked) {
+  const ids = new Set(conflicts.map(({ theirs }) => theirs?.id));
+  return (item: Conflict | FileChange) => ("kind" in item || ids.has(item.after?.id) ? item.path : []);
+}
+
+async function judged(context: PickContext, change: Omit<Change, "gates">, whyNoReview: string): Promise<Tried> {
+  const { job, tree, test } = change;
+  const { results: gates, failure } = await judgeTree(context, job, tree, test);
+  if (failure) return { job, needsAgent: { tree, failure }, gates };
+  return { ...change, gates: [...gates, { gate: "review", status: "not-run", summary: whyNoReview }] };
+}
+
+/** The lines that were finished without the agent, as folders for it to read. */
+export function readingOfPicks(passed: readonly Change[]): Promise<Reading[]> {
+  const read = async ({ job, tree }: Change) => {
+    const { repository, directory } = job.target;
+    return { repository, directory, branches: job.branches, commit: await scratchCommit(job, tree) };
+  };
+  return Promise.all(passed.map(read));
+}

@@ -1,0 +1,59 @@
+import { unifiedDiff } from "../change/unified-diff.ts";
+import { withDeadline } from "../deadline.ts";
+import type { GateResult } from "../gates/gate.ts";
+import { claimsOf } from "../gates/proof.ts";
+import type { Plan } from "../plan/types.ts";
+import type { Claims, Method } from "../records/report.ts";
+import { lineOf } from "../task/line.ts";
+import type { Line } from "../task/types.ts";
+import { advance, type Batch } from "./batch.ts";
+import type { Committed } from "./commit.ts";
+import type { Context } from "./context.ts";
+import { methodOf } from "./job.ts";
+import type { RunOptions } from "./options.ts";
+import { failed, type Outcome, type Outcomes } from "./outcome.ts";
+import { writeText } from "./pull-request.ts";
+/** What `approve` is shown of a target that is ready to be pushed. */
+export interface Preview extends Line, Required<Claims> {
+  method: Method;
+  /** The pull request's whole change, as `git diff` would show it. */
+  diff: string;
+  title: string;
+  body: string;
+  gates: GateResult[];
+}
+
+type PreviewContext = Pick<Context, "remotes" | "secrets" | "signal" | "style">;
+
+async function previewOf(context: PreviewContext, plan: Plan, committed: Committed): Promise<Preview> {
+  const { job, tree, gates } = committed;
+  const diff = context.secrets.redact(await unifiedDiff(job.store, await job.store.compare(job.baseTree, tree)));
+  const text = await writeText(context, plan, committed);
+  return { ...lineOf(job.target), method: methodOf(committed), diff, ...text, gates, ...claimsOf(gates) };
+}
+
+/** Lets on the targets that the host application approves. They are asked about one at a time, as a person would want. */
+export async function askApproval(
+  context: PreviewContext,
+  plan: Plan,
+  commits: Batch<Committed>,
+  approve?: RunOptions["approve"],
+) {
+  if (!approve) return commits;
+  const ask = async (committed: Committed) => {
+    const preview = await previewOf(context, plan, committed);
+    // A person may take as long as they like, but must not keep a cancelled run waiting.
+    const answer = await withDeadline(2 ** 31 - 1, context.signal, async () => approve(preview));
+    return answer === true ? committed : failed("declined", "It was not approved, so nothing was pushed.");
+  };
+  return advance(context, commits, ask, { code: "declined", concurrency: 1 });
+}
+
+/** A dry run's last step, in place of the pull requests. */
+export async function reportReady(context: PreviewContext, plan: Plan, commits: Batch<Committed>): Promise<Outcomes> {
+  const ready = async (committed: Committed): Promise<Outcome> => {
+    const { method, diff, proven, tested } = await previewOf(context, plan, committed);
+    return { status: "ready", method, diff, proven, tested, warnings: committed.warnings };
+  };
+  return (await advance(context, commits, ready, { code: "git-failed" })).ended;
+}
