@@ -28,7 +28,7 @@ test("clean lines open with no agent, as the source's own commits, proven by its
   expect(reportSchema.parse(report).targets).toMatchObject([opened, opened]);
   expect(log("renamed", "%an %at %s")).toBe("Fixture 1700000000 Test it\nFixture 1700000000 Answer 42");
   expect(log("clean", "%B")).toContain(
-    `Fixes #\u200b12, see #13.\n\nReviewed-by: A <a@example.com>\n(cherry picked from commit ${first})\n`,
+    `Fixes #\u200b12, see #13.\n\nReviewed-by: A <a@example.com>\n(cherry picked from commit ${first})`,
   );
   expect(pull("clean").title).toBe("fix(lib): [clean] answer 42");
   const [visible] = pull("renamed").body.split("<!-- everyline:report -->\n\n")[1].split("<details>");
