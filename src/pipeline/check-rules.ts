@@ -2,7 +2,7 @@ import pMap from "p-map";
 import { DEFAULT_AUTHOR } from "../change/default-author.ts";
 import { EverylineError } from "../errors.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
-import type { BranchRules } from "../ports/git-host.ts";
+import type { BranchRules } from "../ports/host-facts.ts";
 import { commitMessage } from "../records/commit-message.ts";
 import { marksAsked } from "../records/trailers.ts";
 import { IO_CONCURRENCY } from "./batch.ts";
@@ -39,7 +39,9 @@ export async function checkRules(
     const { repository, branch, workBranch, fork, createFrom } = target;
     const trailers = { ...marksAsked(task, target), reviewedTree: "0".repeat(40) };
     // A pick has its source's message.
-    const message = task.source ? undefined : commitMessage({ ...style, author }, { task, target }, "", trailers);
+    const message = task.source
+      ? undefined
+      : commitMessage({ ...style, author }, { task, target }, { subject: task.title }, trailers);
     const commit = { signed: Boolean(style.sign), email: author.email, message };
     const ifProtected = `Set \`workBranch\` to a name that it does not match${fork ? "" : ", or use a `fork`"}.`;
     const found = await Promise.all([

@@ -40,7 +40,9 @@ export async function commitChange(
   const subject = merge?.isAll ? mergeSubject(target) : about.task.title;
   const account = [change.revision, change.account].filter(Boolean).join(" ");
   const credits = revises || !job.picked ? [] : creditsFor(job.picked.commits);
-  const message = secrets.redact(commitMessage(await withAuthor(style), about, { subject, account, credits }, trailers));
+  const message = secrets.redact(
+    commitMessage(await withAuthor(style), about, { subject, account, credits }, trailers),
+  );
   const commit = await writeOurCommit(style, store, {
     tree,
     parents: parents ?? (await parentsFor(context, change)),

@@ -10,7 +10,6 @@ import { createSecrets, type Secrets } from "../secrets/secrets.ts";
 import { lineOf } from "../task/line.ts";
 import { defaultAuthor } from "./author.ts";
 import { throughForks } from "./forks.ts";
-import type { Agents } from "./implement.ts";
 import type { RunEvent, RunOptions } from "./options.ts";
 import { relatedCommits } from "./related-commits.ts";
 import { connect, type Remotes } from "./remotes.ts";

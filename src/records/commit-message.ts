@@ -1,9 +1,10 @@
-import type { Commit } from "../ports/git-engine.ts";
+import type { Author, Commit } from "../ports/git-engine.ts";
 import { inertMessage, inertText, inertTitle } from "../text/inert.ts";
 import { head, oneLine, printable, wrap } from "../text/plain.ts";
 import { splitTrailers } from "./split-trailers.ts";
 import type { ShapeContext, Style } from "./style.ts";
 import { type Trailers, writeTrailers } from "./trailers.ts";
+
 type MessageStyle = Pick<Style, "shape" | "signOff"> & { author: Author };
 
 /** The message of a commit that everyline writes. Only one that carries out work has `trailers`. */
@@ -20,7 +21,12 @@ export function commitMessage(
 }
 
 /** A source commit's own message, less the words that would close an issue or command a bot a second time. */
-export function pickMessage(style: MessageStyle, about: ShapeContext, { id, message }: Commit, trailers?: Trailers): string {
+export function pickMessage(
+  style: MessageStyle,
+  about: ShapeContext,
+  { id, message }: Commit,
+  trailers?: Trailers,
+): string {
   return finish(style, about, { text: inertMessage(message).trim(), credits: [pickedLine(id)] }, trailers);
 }
 
