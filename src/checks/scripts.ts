@@ -18,7 +18,7 @@ const READER =
   /^(?:\[|test|[ef]?grep|rg|cat|cmp|diff|echo|printf|ls|wc|head|tail|sed|jq|find|git|cp|mv|rm|mkdir|touch|for)$/;
 const RUNNER_SETTINGS = ["jest", "mocha", "ava", "tap", "jasmine", "vitest"];
 /** A file with such a name is taken for part of the check when an unknown program or another script is given it. */
-const CHECK_NAME = /(?:^|[/_.-])(?:repro|check|verif|test|spec|ci\b|run)/i;
+const CHECK_NAME = /(?:^|[/_.-])(?:repro|regress|poc\b|check|verif|test|spec|ci\b|run)/i;
 const MAX_COMMANDS = 500;
 
 /** `read` gives the text of a file in the tree. */
@@ -55,6 +55,7 @@ export async function findScripts(
       files.add(path);
       const text = await read(path);
       if (text && (path.endsWith(".sh") || /^#!.*sh\b/.test(text.slice(0, 80)))) await visit(text, folder, true);
+      else if (text && /(?:^|\/)(?:GNU)?makefile$/i.test(path)) await visit(recipesIn(text), folder, true);
     }
   }
 
@@ -72,6 +73,19 @@ export async function findScripts(
 
   await visit(command, "", false);
   return { files: [...files], packages };
+}
+
+/** What a package.json says about checks, whichever tool reads it: runners' settings, and scripts with a check's name. */
+export function checksInManifest(text?: string): string {
+  const manifest = readJson(text);
+  const scripts = Object.entries(manifest.scripts ?? {}).filter(([name]) =>
+    CHECK_NAME.test(name.replace(/^(?:pre|post)/, "")),
+  );
+  return JSON.stringify([scripts, RUNNER_SETTINGS.map((key) => manifest[key])]);
+}
+
+function recipesIn(makefile: string): string {
+  return [...makefile.matchAll(/^\t[@+-]*(.*)/gm)].map(([, recipe]) => recipe).join("\n");
 }
 
 /** The command that a wrapper such as `timeout 5` or `uv run` starts. */

@@ -3,7 +3,10 @@ import type { TestCase } from "./test-results.ts";
 
 /** The tests in each TAP stream of a command's output. A command may run several programs that each print one. */
 export function parseTap(output: string): { cases: TestCase[]; complete: boolean }[] {
-  return splitStreams(output).flatMap((lines) => {
+  return splitStreams(output).flatMap((stream) => {
+    // Where the runner numbers its tests, any other line that starts with "ok" is something that a test printed.
+    const isNumbered = stream.some((line) => NUMBERED_POINT.test(line));
+    const lines = stream.filter((line) => !isNumbered || !POINT.test(line) || NUMBERED_POINT.test(line));
     const points = lines.filter((line) => POINT.test(line));
     const plan = lines.find((line) => PLAN.test(line));
     // `go test` also prints lines that start with "ok". A stream that starts past its first test has been cut.
@@ -21,6 +24,7 @@ export function parseTap(output: string): { cases: TestCase[]; complete: boolean
 const VERSION = /^TAP version \d+$/i;
 const PLAN = /^1\.\.(\d+)(?:\s|$)/;
 const POINT = /^(?:not )?ok(?: |$)/;
+const NUMBERED_POINT = /^(?:not )?ok \d/;
 
 function splitStreams(output: string): string[][] {
   const streams: string[][] = [[]];

@@ -31,6 +31,23 @@ export function testsThat(status: TestStatus, results?: TestResults): string[] {
   return [...(results?.tests ?? [])].flatMap(([name, counts]) => (counts[status] > 0 ? name : []));
 }
 
+/**
+ * The later results, with the earlier name for each test whose name differs only in its numbers, such as a port or a
+ * duration. `isGone` tells the tests that were really removed.
+ */
+export function underEarlierNames(before: TestResults, after: TestResults, isGone: (name: string) => boolean) {
+  const shapeOf = (name: string) => name.replace(/\d+/g, "0");
+  const missing = new Map<string, string[]>();
+  for (const name of [...before.tests.keys()].reverse()) {
+    if (after.tests.has(name) || isGone(name)) continue;
+    const alike = missing.get(shapeOf(name)) ?? [];
+    alike.push(name);
+    missing.set(shapeOf(name), alike);
+  }
+  const earlier = (name: string) => (!before.tests.has(name) && missing.get(shapeOf(name))?.pop()) || name;
+  return { ...after, tests: new Map([...after.tests].map(([name, counts]) => [earlier(name), counts])) };
+}
+
 /** What became of each test between two runs. A run with no results counts as one with no tests. */
 export function compareResults(before?: TestResults, after?: TestResults) {
   const names = [...new Set([...(before?.tests.keys() ?? []), ...(after?.tests.keys() ?? [])])];

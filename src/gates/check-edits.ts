@@ -1,5 +1,8 @@
 import picomatch from "picomatch/posix.js";
 import { readText } from "../change/tree-reader.ts";
+import { mentionsIn } from "../checks/mentions.ts";
+import { checksInManifest } from "../checks/scripts.ts";
+import { NAME_SEPARATOR } from "../checks/test-results.ts";
 import type { PlanTarget } from "../plan/types.ts";
 import type { FileChange, TreeEntry } from "../ports/git-engine.ts";
 import type { GateInput } from "./gate-input.ts";
@@ -12,13 +15,17 @@ export interface CheckEdits {
   settings: FileChange[];
   tests: FileChange[];
   all: FileChange[];
+  /** Whether the command is known to run something that the change edits: a file, or a package script. */
+  altersScript: boolean;
 }
 
 const RUNNER_SETTINGS =
   /(?:^|\/)(?:\.mocharc[^/]*|mocha\.opts|\.taprc|\.rspec|\.proverc|conftest\.py|noxfile\.py|(?:pytest|tox)\.ini|phpunit\.xml[^/]*|(?:jest|vitest|ava|karma|playwright|cypress)\.conf(?:ig)?\.\w+)$/;
 /** These also hold a project's other settings, so only their section on tests counts. */
-const SHARED_SETTINGS = /(?:^|\/)(?:pyproject\.toml|setup\.cfg)$/;
+const SHARED_SETTINGS = /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.cfg)$/;
 const PYTEST_SECTION = /^\[tool[.:]pytest.*(?:\n(?!\[).*)*/m;
+/** Wherever they lie, these belong to a check: what it expects, or a script that shows a bug. */
+const PART_OF_A_CHECK = /\.(?:snap|snapshot|golden|expected)$|^fixtures\/|(?:^|\/)repro(?:duce|duction)?[._/-]/;
 
 export function isTestIn({ policy }: PlanTarget): (path: string) => boolean {
   const matches = picomatch(policy.testPaths, { dot: true });
@@ -32,24 +39,41 @@ export async function editsToCheck(input: GateInput, command: string): Promise<C
   const matchesGlob = picomatch(files.filter((file) => file.includes("*")));
   const isTest = isTestIn(target);
 
-  const edits: CheckEdits = { scripts: [], settings: [], tests: [], all: [] };
+  const edits: CheckEdits = { scripts: [], settings: [], tests: [], all: [], altersScript: false };
   for (const change of changes) {
     const { path } = change;
-    const section = async (entry?: TreeEntry) => (await readText(store, entry))?.match(PYTEST_SECTION)?.[0].trim();
+    const section = async (entry?: TreeEntry) => sectionOnTests(path, await readText(store, entry));
+    const isReached = before.packages.get(path) !== after.packages.get(path);
     const isSetting =
       RUNNER_SETTINGS.test(path) ||
-      before.packages.get(path) !== after.packages.get(path) ||
+      isReached ||
       (SHARED_SETTINGS.test(path) && (await section(change.before)) !== (await section(change.after)));
     const kind = isSetting
       ? "settings"
       : files.includes(path) || matchesGlob(path)
         ? "scripts"
-        : isTest(path) && "tests";
+        : (isTest(path) || PART_OF_A_CHECK.test(path)) && "tests";
     if (!kind) continue;
     edits[kind].push(change);
     edits.all.push(change);
+    edits.altersScript ||= isReached || kind === "scripts";
   }
   return edits;
+}
+
+function sectionOnTests(path: string, text?: string): string | undefined {
+  return path.endsWith(".json") ? checksInManifest(text) : text?.match(PYTEST_SECTION)?.[0].trim();
+}
+
+/** Tells whether a test's name, or that of one of its suites, stood in a file that the change edits. */
+export async function namedInEditedFiles({ store }: GateInput, { all }: CheckEdits) {
+  const files = await Promise.all(
+    all.map(async ({ path, before }) => (before ? `${path}\n${await readText(store, before)}` : "")),
+  );
+  const isMentioned = mentionsIn(files.join("\n"));
+  // A runner may add parameters to a test's name, as in `test_parse[empty]`.
+  const withoutParameters = (name: string) => (name.endsWith("]") && name.split("[", 1)[0]) || name;
+  return (name: string) => name.split(NAME_SEPARATOR).map(withoutParameters).some(isMentioned);
 }
 
 /** The tree with the change's fix, and with the tests and scripts as they are on the base. */

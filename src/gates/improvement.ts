@@ -6,11 +6,11 @@ import { compareResults, testsThat } from "../checks/test-results.ts";
  */
 export function improvement(before: Observation, after: Observation): string[] | undefined {
   if (isBroken(before) || isBroken(after) || after.tests?.complete === false) return undefined;
-  const { fixed, failuresGone, newlyPassing } = compareResults(before.tests, after.tests);
+  const { fixed, failuresGone, newlyFailing, newlyPassing } = compareResults(before.tests, after.tests);
   if (fixed.length > 0) return fixed;
   if (before.outcome !== "failed") return undefined;
   // A test that cannot even be loaded without the fix, or that crashes its runner, is not reported under its own name.
-  const wasCutShort = failuresGone.length > 0 || !before.tests?.complete;
+  const wasCutShort = failuresGone.length > newlyFailing.length || !before.tests?.complete;
   if (wasCutShort && newlyPassing.length > 0) return [];
   return after.outcome === "passed" && testsThat("failed", before.tests).length === 0 ? [] : undefined;
 }
@@ -18,6 +18,7 @@ export function improvement(before: Observation, after: Observation): string[] |
 /** The same, where it holds for two pairs of runs. */
 export function steadyImprovement(first: string[] | undefined, second: string[] | undefined): string[] | undefined {
   if (!first || !second) return undefined;
-  const both = first.filter((name) => second.includes(name));
+  const again = new Set(second);
+  const both = first.filter((name) => again.has(name));
   return both.length > 0 || first.length + second.length === 0 ? both : undefined;
 }

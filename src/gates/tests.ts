@@ -6,6 +6,7 @@ import { controlBreak } from "./control-break.ts";
 import type { Evidence, GateResult } from "./gate.ts";
 import type { Finding, GateInput } from "./gate-input.ts";
 import { improvement, steadyImprovement } from "./improvement.ts";
+import { lostTestFiles } from "./lost-tests.ts";
 import { levelOf } from "./proof.ts";
 /** Looks for evidence in the line's tests, where `reproduce` has given none: first its own, and then the agent's. */
 export async function tests(input: GateInput, earlier: readonly GateResult[]): Promise<Finding> {
@@ -65,6 +66,10 @@ async function repairsVerify(input: GateInput, command: string): Promise<Finding
   const again = await runner.observe(await withoutCheckEdits(input, edits), command, "repeat");
   const fixed = steadyImprovement(first, improvement(await runner.observe(baseTree, command, `after ${tree}`), again));
   if (!fixed) return undefined;
+  // A test file that crashed its runner is missing from the results, whether it was repaired or switched off.
+  if (before.tests && fixed.length === 0 && (await lostTestFiles(input, command, edits, before)).length > 0) {
+    return undefined;
+  }
   const what =
     after.outcome === "passed"
       ? "The verify command fails before the change and passes"

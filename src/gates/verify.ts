@@ -1,8 +1,8 @@
 import type { Observation } from "../checks/check-runner.ts";
 import { transcript } from "../checks/run-command.ts";
-import { compareResults } from "../checks/test-results.ts";
+import { compareResults, underEarlierNames } from "../checks/test-results.ts";
 import { count, fenced, tail } from "../text/plain.ts";
-import { type CheckEdits, editsToCheck } from "./check-edits.ts";
+import { type CheckEdits, editsToCheck, namedInEditedFiles } from "./check-edits.ts";
 import type { Evidence } from "./gate.ts";
 import type { Finding, GateInput } from "./gate-input.ts";
 import { lostTestFiles, unexplained } from "./lost-tests.ts";
@@ -16,9 +16,13 @@ export async function verify(input: GateInput): Promise<Finding> {
   const first = command ?? setup;
   if (!first) return unverified;
 
-  const change = await runner.observe(tree, first);
-  if (!command && change.outcome === "passed") return unverified;
+  const seen = await runner.observe(tree, first);
+  if (!command && seen.outcome === "passed") return unverified;
   const base = await runner.observe(baseTree, first);
+  const change =
+    base.tests && seen.tests
+      ? { ...seen, tests: underEarlierNames(base.tests, seen.tests, await namedInEditedFiles(input, edits)) }
+      : seen;
   const runs: Evidence[] = [
     { ...base.run, on: "base" },
     { ...change.run, on: "change" },

@@ -5,6 +5,7 @@ import { findScripts } from "../../src/checks/scripts.ts";
 const tree = {
   "package.json": JSON.stringify({ scripts: { pretest: "node lint.js", test: "npm run unit", unit: "node all.js" } }),
   "web/package.json": JSON.stringify({ scripts: { test: "./go" } }),
+  Makefile: "repro: build\n\t@node repro.js\nbuild:\n\tnode cli.js\n",
   "outer.sh": "node cli.js\nsh tools/run-tests.sh\n",
 };
 const scriptsOf = (command) => findScripts(command, async (path) => tree[path]);
@@ -22,6 +23,7 @@ test.each([
   ["npm test", ["lint.js", "all.js"]],
   ["npm --prefix web t", ["web/go"]],
   ["sh outer.sh", ["outer.sh", "tools/run-tests.sh"]],
+  ["make repro", ["Makefile", "repro.js", "makefile", "GNUmakefile"]],
   [". ./repro.sh", ["repro.sh"]],
   ['. ./lib.sh; test "$(max 1 2)" = 2', []],
   ["grep -q fixed src/check.js && eslint src/a.js", []],

@@ -67,6 +67,20 @@ test("a repeat finds the release's pull requests, from its plan, from its task a
   expect(current.renderReport(opened)).toContain(urls(opened)[0]);
 });
 
+test("a claim of the release that rested on the agent's own tests becomes tested, with no agent and no push", async () => {
+  const { run, plan, opened, tips, adapters, work } = await openedByRelease({ reproduce: undefined });
+  const bodyOf = async () =>
+    (await adapters(current).host.findPullRequest({ repository: REPOSITORY, head: work[0], base: "1.x" })).body;
+  expect(await bodyOf()).toContain("**Proven");
+  const before = tips();
+
+  const report = await run(current, plan);
+  expect(report.targets).toMatchObject(LINES.map(() => ({ status: "opened", proven: false, tested: true })));
+  expect(await bodyOf()).toContain("**Tested on `1.x`.**");
+  expect(await bodyOf()).not.toMatch(/proven(?!":false)/i);
+  expect([urls(report), tips()]).toEqual([urls(opened), before]);
+});
+
 test("a new specification adds one commit to each, keeps what people added, and outlasts a late retry", async () => {
   const { run, task, plan, repositories, opened, origin, work, features, tips, adapters } = await openedByRelease();
   origin.commit(work[0], { theirs: "A person's file.\n" });
