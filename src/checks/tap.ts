@@ -15,7 +15,7 @@ export function parseTap(output: string): { cases: TestCase[]; complete: boolean
 
     const parser = new Parser();
     const cases = collect(parser, hasHeadings(lines));
-    for (const line of lines) parser.write(`${line}\n`);
+    for (const line of withoutDiagnostics(lines)) parser.write(`${line}\n`);
     parser.end();
     return { cases, complete: !parser.bailedOut && Number(plan?.match(PLAN)?.[1]) === points.length };
   });
@@ -40,6 +40,19 @@ function splitStreams(output: string): string[][] {
     if (isPlan) [planned, ended] = [true, points > 0];
   }
   return streams;
+}
+
+/** The YAML under a test is of no use here, and parsing it takes time that grows with the square of its keys. */
+function withoutDiagnostics(lines: readonly string[]): string[] {
+  let indent: string | undefined;
+  return lines.filter((line) => {
+    if (indent !== undefined && (line === "" || line.startsWith(indent))) {
+      if (line === `${indent}...`) indent = undefined;
+      return false;
+    }
+    indent = line.match(/^( +)---$/)?.[1];
+    return indent === undefined;
+  });
 }
 
 /** tape reports assertions, and names each test only in a comment above them. Other runners' comments are just output. */

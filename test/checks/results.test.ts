@@ -69,3 +69,9 @@ test("tests of one name are counted, so that a second failure is not hidden by t
     ["equal"],
   ]);
 });
+
+test("reads past the diagnostics of a failed comparison between huge objects", async () => {
+  const keys = Array.from({ length: 200_000 }, (_, i) => `    key${i}: ${i}\n`).join("");
+  const results = await tap(`not ok 1 a\n  ---\n  expected:\n${keys}  ...\nok 2 b\n1..2\n`);
+  expect([results.complete, ...results.tests.keys()]).toEqual([true, "a", "b"]);
+});

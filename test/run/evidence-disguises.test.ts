@@ -44,6 +44,11 @@ test.each([
   expect((await judge(base(false, files), { ...NOTE, ...edits }, reproducing(reproduce))).claim).toBe("none");
 });
 
+test("a real fix that also edits reproduce's script is only tested", async () => {
+  const edits = { ...FIX, "repro.sh": `# Tidied.\n${CATCHES}` };
+  expect((await judge(base(false, { "repro.sh": CATCHES }), edits, reproducing("sh repro.sh"))).claim).toBe("tested");
+});
+
 test("switching off a test that crashed its runner proves nothing", async () => {
   const crash = `${CATCHES.trim()} || { echo "at test/old2.sh" >&3; kill $PPID; }\n`;
   const files = base(true, {
