@@ -18,7 +18,7 @@ export { type Refusal, type Rule, ruleOf } from "../crew/board/refusal.ts";
 export { replay } from "../crew/board/replay.ts";
 export { refusalOf } from "../crew/board/rules.ts";
 export type { BoardState, Card, CardState, CardWork, CardWorkspace, Member, Remark } from "../crew/board/state.ts";
-export { type BoardStore, memoryBoard } from "../crew/board/store.ts";
+export { type Attachments, type BoardStore, memoryBoard } from "../crew/board/store.ts";
 export type { CardTrack } from "../crew/board/track.ts";
 export type { Clock } from "../crew/clock.ts";
 export * from "../crew/guard/decide-tool-use.ts";
@@ -33,6 +33,7 @@ export {
   type ReportedCard,
   type ReportOptions,
 } from "../crew/views/morning-report.ts";
+export { type BoardPageOptions, renderBoardPage } from "../crew/views/page/board-page.ts";
 export { renderMorningReport } from "../crew/views/render-report.ts";
 export type { CardTime } from "../crew/views/time-and-cost.ts";
 export type { SandboxOptions } from "../ports/sandbox.ts";

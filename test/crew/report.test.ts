@@ -57,7 +57,7 @@ test("the report gives each card's commit, attempts, time and cost", async () =>
     cost: { USD: 1.25 },
   });
   expect(report.cards[2].commits).toEqual([{ ...line, commit: sha(2) }]);
-  expect(renderMorningReport(report)).toMatch(/Cost: 1.75 USD.*ffffffffff for main +55m, 2 attempts +1.25 USD/s);
+  expect(renderMorningReport(report)).toMatch(/Cost: 1.75 USD.*ffffffffff for main +40m, 2 attempts +1.25 USD/s);
 });
 
 test("the commit that is reported for a squash is the one on the line", async () => {

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import type { BoardEvent } from "../../crew/board/events.ts";
 import type { BoardStore } from "../../crew/board/store.ts";
 import { refuseUnknownKeys } from "../../input/known-keys.ts";
+import { fileAttachments } from "./file-attachments.ts";
 import { damaged, publishLogFile, readLogFile } from "./log-file.ts";
 
 /** Events in a pack, which saves opening a file for each. This number is part of the stored format. */
@@ -54,6 +55,8 @@ export function fileBoard(options: { dir: string }): BoardStore {
   }
 
   return {
+    attachments: fileAttachments(resolve(options.dir, "attachments")),
+
     async read(after = 0) {
       // The listing reveals missing events. It is taken first, so an event that is added meanwhile is not taken for a gap.
       const last = lastNumber();

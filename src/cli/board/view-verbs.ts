@@ -1,3 +1,4 @@
+import { InvalidArgumentError, Option } from "commander";
 import { refusalError, refuse } from "../../crew/board/refusal.ts";
 import { cardOf } from "../../crew/board/state.ts";
 import { boardTable, cardRow, renderTable } from "../../crew/views/cards.ts";
@@ -37,8 +38,30 @@ export function viewVerbs(define: Define): void {
     return { json: { member, journal }, text: text || "There are no entries." };
   });
 
-  define("report", "the morning report", "board", ({ state }, { since }: { since?: Date }) => {
-    const report = morningReport(state, { since });
+  const since = () =>
+    new Option("--since <time>", "leave out what was over by then: 12h, 22:00 or 2026-03-01").argParser((text) =>
+      sinceTime(text),
+    );
+
+  define("report", "the morning report", "board", async (context, options: { since?: Date; html?: string | true }) => {
+    if (options.html) return (await import("./page.ts")).savePage(context, options.html, options.since);
+    const report = morningReport(context.state, { since: options.since });
     return { json: report, text: () => renderMorningReport(report) };
-  }).option("--since <time>", "leave out what was over by then: 12h, 22:00 or 2026-03-01", (text) => sinceTime(text));
+  })
+    .addOption(since())
+    .option("--html [file]", "save it as a page that needs no other file; without a name, print that page");
+
+  define(
+    "serve",
+    "a live, read-only page of the board, on this machine only",
+    "board",
+    async (context, options: object) => (await import("./page.ts")).serve(context, options),
+  )
+    .option("--port <number>", "the default is any that is free", port)
+    .addOption(since());
+}
+
+function port(text: string): number {
+  if (/^\d+$/.test(text.trim()) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 0 to 65535.");
 }

@@ -7,13 +7,15 @@ import { refusalError, refuse } from "./refusal.ts";
 import { apply } from "./replay.ts";
 import { refusalOf } from "./rules.ts";
 import { type BoardState, emptyBoard } from "./state.ts";
-import type { BoardStore } from "./store.ts";
+import type { Attachments, BoardStore } from "./store.ts";
 
 /** Chooses an action from the board as it stands, or none. It is asked again if another writer gets in first. */
 export type Decide = (board: BoardState) => Action | undefined;
 
 export interface Board {
   clock: Clock;
+  /** The store's. */
+  attachments?: Attachments;
   /** The board as it is now. Later calls update the same object. */
   read(): Promise<BoardState>;
   /** Appends what the rules allow, and gives the event. Throws `board-refused` with the rule's name otherwise. */
@@ -59,6 +61,7 @@ export function openBoard(store: BoardStore, options: { clock?: Clock } = {}): B
 
   return {
     clock,
+    attachments: store.attachments,
     read: () => inTurn(catchUp),
     record: (by, action) => inTurn(() => append(by, typeof action === "function" ? action : () => action)),
     check: (by, action) => inTurn(catchUp).then(() => void allowed(by, action)),

@@ -42,7 +42,9 @@ export function renderMorningReport(report: MorningReport): string {
 
 function mergedRow(card: ReportedCard): string[] {
   const { id, title, owner, attempts, time, cost = {} } = card;
-  const took = time ? `${formatDuration(time.total)}${attempts > 1 ? `, ${attempts} attempts` : ""}` : "";
+  const took = time
+    ? `${formatDuration(time.working + time.verifying)}${attempts > 1 ? `, ${attempts} attempts` : ""}`
+    : "";
   return [id, title, `by ${owner}, ${remarkOn(card)}`, commitsOf(card), took, formatCost(cost)];
 }
 

@@ -8,6 +8,7 @@ import { proofProblem } from "../board/evidence.ts";
 import type { CardWork } from "../board/state.ts";
 import { type Assignment, asReason, cardError, targetOf } from "./assignment.ts";
 import { judgeWork, proofIn, withReview } from "./judge-work.ts";
+import { keepDiff } from "./keep-diff.ts";
 import { fetchWork, parentsOf, workOf } from "./work-branch.ts";
 /** A `moved` card is handed in again, for a new verdict. A `returned` one is open again, with its branch kept. */
 export interface Setback {
@@ -48,6 +49,7 @@ export async function bringUpToDate(
     await check(action);
     const pushed = await pushChange(context, plan, committed);
     if ("error" in pushed) throw cardError(pushed.error);
+    await keepDiff(assignment, committed.job.store, work);
     await record(action);
   }
   return pending.map((verified) => ({ ...verified, ...updates.get(verified)?.work }));

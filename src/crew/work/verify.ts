@@ -7,6 +7,7 @@ import { proofProblem } from "../board/evidence.ts";
 import { cardOf, pendingWork } from "../board/state.ts";
 import { type Assignment, asReason, inScratch, onCard, type Seat, targetOf } from "./assignment.ts";
 import { judgeWork, proofIn, withReview } from "./judge-work.ts";
+import { keepDiff } from "./keep-diff.ts";
 import { fetchWork } from "./work-branch.ts";
 
 export type VerifyResult = { status: "verified"; work: CheckedWork[] } | { status: "rejected"; reason: string };
@@ -44,6 +45,7 @@ async function judgeRemoteWork(assignment: Assignment, workspace: GitWorkspace):
     const { work } = await fetchWork(context.remotes, workspace.store(target.repository), target, handed);
     if (!work) return reject(`${target.workBranch} is not on the remote.`);
     const moved = work.commit !== handed.commit;
+    await keepDiff(assignment, workspace.store(target.repository), work);
     if (moved) await assignment.record({ type: "moved", card: card.id, work });
 
     const { gates, failure } = await judgeWork(context, await jobOn(target, work.base), work.tree, handed.test);
