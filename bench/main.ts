@@ -10,6 +10,7 @@ const sections = {
   scale: () => import("./scale.ts"),
   bundle: () => import("./bundle.ts"),
   reply: () => import("./reply.ts"),
+  picks: () => import("./picks.ts"),
   guard: () => import("./guard.ts"),
   sandbox: () => import("./sandbox.ts"),
   board: () => import("./board.ts"),

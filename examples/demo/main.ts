@@ -10,9 +10,10 @@ import { shellForScript } from "../shell-for-script.ts";
 import { cases, prepareCase } from "./cases.ts";
 import { showProgress } from "./progress.ts";
 import { replayAgent } from "./replay.ts";
+import { asBackport } from "./source.ts";
 
 const program = new Command("npm run demo --")
-  .description("Fixes a real bug on every line of a real package, with a pull request for each line that has it.")
+  .description("Backports a real fix to every line of a real package, with a pull request for each line that has it.")
   .addOption(new Option("--case <name>", "the package").choices(cases.map((each) => each.package)).default("qs"))
   .option(
     "--agent <command>",
@@ -55,8 +56,8 @@ async function demo(signal: AbortSignal) {
   console.log(`The code is ${bug.credit}\n\nTask: ${bug.title}\n${notice}`);
 
   const checks = { env: bug.env, sandbox: bug.sandbox };
-  const repositories = [bug.settings];
-  const plan = planRun(createTask(bug.task, repositories), repositories);
+  const { task, settings } = await asBackport(bug, dir);
+  const plan = planRun(createTask(task, [settings]), [settings]);
   const report = await executePlan(plan, {
     host: localHost({ dir: join(dir, "pulls"), remotes: { [bug.settings.id]: bug.origin } }),
     agent,

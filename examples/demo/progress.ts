@@ -13,7 +13,7 @@ export function showProgress(branches: string[]) {
   return (event: RunEvent) => {
     switch (event.type) {
       case "fetching":
-        return console.log(`\nChecking out ${branches.length} lines, and looking for the bug on each`);
+        return console.log(`\nPicking the fix onto ${branches.length} lines, and checking each`);
       case "reproduced":
         return row(
           event.branch,

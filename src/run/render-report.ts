@@ -15,7 +15,13 @@ export function renderReport(
   if (format === "markdown") return markdownReport(report);
   const several = new Set(report.targets.map(({ repository }) => repository)).size > 1;
   const name = ({ repository, branch }: TargetReport) => (several ? `${repository} ${branch}` : branch);
-  const rows = report.targets.map((target) => [name(target), target.status, proof(target), head(detail(target), 300)]);
+  const anyPicked = report.targets.some((target) => "method" in target && target.method === "picked");
+  const rows = report.targets.map((target) => [
+    name(target),
+    target.status,
+    proof(target),
+    head(detail(target, anyPicked), 300),
+  ]);
   const notes = report.targets.flatMap((target) => {
     const lines = [...notesOf(target), ...(evidence ? evidenceOf(target) : [])];
     return lines.length ? [oneLine(name(target)), ...lines.map((line) => `  ${line}`)].join("\n") : [];
@@ -40,13 +46,13 @@ function proof(target: TargetReport): string {
 
 const ACTIONS = { created: "", revised: "revised", none: "as it was" };
 
-function detail(target: TargetReport): string {
+function detail(target: TargetReport, showsMethod: boolean): string {
   if (target.status === "failed") return target.error.code;
   if (target.status === "unchanged") return target.reason;
   if (target.status === "ready") return target.method;
   const how =
     target.status === "opened"
-      ? [target.method === "picked" && "picked", ACTIONS[target.action ?? "created"]].filter(Boolean)
+      ? [showsMethod && target.method, ACTIONS[target.action ?? "created"]].filter(Boolean)
       : [];
   return `${target.pullRequest.url}${how.length > 0 ? ` (${how.join(", ")})` : ""}`;
 }

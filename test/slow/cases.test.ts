@@ -23,6 +23,10 @@ test("the demo opens nine proven pull requests for qs, repairs one on the way, a
     ...[2, 3, 4, 5, 6, 7, 8, 9, 10].map((minor) => `release/6.${minor}.x opened proven`),
     "release/6.11.x unchanged proven",
   ]);
+  expect(stdout.match(/\((?:picked|adapted)\)/g)).toEqual([
+    ...Array(3).fill("(adapted)"),
+    ...Array(6).fill("(picked)"),
+  ]);
   expect(stdout).toContain("replays the maintainers' fixes");
   expect(stdout).toMatch(/6\.2\.x +red +verify.*repairs release\/6\.2\.x.*6\.2\.x +green/s);
 
