@@ -31,6 +31,7 @@ export type ErrorCode =
   | "git-failed"
   | "agent-missing"
   | "agent-failed"
+  | "over-budget"
   | "secret-found"
   | "board-refused"
   | "board-damaged"

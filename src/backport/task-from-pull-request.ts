@@ -2,7 +2,7 @@ import * as z from "zod";
 import { EverylineError } from "../errors.ts";
 import { fields, optional } from "../input/fields.ts";
 import { parse } from "../input/parse.ts";
-import { ignoringErrors } from "../pipeline/context.ts";
+import { ignoringErrors } from "../pipeline/events.ts";
 import type { ConnectionOptions } from "../pipeline/options.ts";
 import { checkOptions, connectionFields } from "../pipeline/read-options.ts";
 import { connect } from "../pipeline/remotes.ts";

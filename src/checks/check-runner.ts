@@ -1,16 +1,16 @@
-import { DEFAULT_AUTHOR } from "../change/default-author.ts";
-import type { TreeReader } from "../change/tree-reader.ts";
-import type { GitFolder, GitStore } from "../ports/git-engine.ts";
-import type { Checks } from "../task/types.ts";
+import pLimit from "p-limit";
+import type { GitFolder } from "../ports/git-engine.ts";
 import { head } from "../text/plain.ts";
 import { missingScript } from "./missing-script.ts";
+import { prepareTrees } from "./prepared-trees.ts";
 import { readResults } from "./read-results.ts";
-import type { CommandResult, CommandRun } from "./run-command.ts";
+import type { CommandRun } from "./run-command.ts";
 import { findScripts, type Scripts } from "./scripts.ts";
+import type { Workbench } from "./set-up.ts";
 import { type TestResults, testsThat } from "./test-results.ts";
 /** What a command showed on one tree. */
 export interface Observation {
-  /** `flaky` where a repeat ended otherwise. `unprepared` where `setup` did not pass, and `run` is then `setup`'s. */
+  /** `flaky` where a repeat ended otherwise. `unprepared` where `install` or `setup` did not pass, and `run` is then that. */
   outcome: CommandRun["outcome"] | "flaky" | "unprepared";
   run: CommandRun;
   tests?: TestResults;
@@ -21,42 +21,58 @@ export interface Observation {
 /** Runs one target's commands on any tree. */
 export interface CheckRunner {
   /**
-   * Each run gets a clean checkout and `setup`, so none sees what another left behind. The answer is remembered: to run
+   * Each run gets the tree as `setup` left it, so none sees what another left behind. The answer is remembered: to run
    * the same command on the same tree again, name another `occasion`.
    */
   observe(tree: string, command: string, occasion?: string): Promise<Observation>;
   /** The files that the command would run in that tree. */
   scriptsOf(tree: string, command: string): Promise<Scripts>;
+  /** Ends a round of checks, and frees the disk of what later rounds have no use for. */
+  rest(): Promise<void>;
+  /** Frees the disk of every copy, once the job is over. */
+  clear(): Promise<void>;
 }
 
-export interface CheckRunnerOptions {
-  store: GitStore;
-  trees: TreeReader;
+export interface CheckRunnerOptions extends Workbench {
   directory: string;
-  checks: Checks;
-  /** The parent of the throwaway commit that holds a tree, so that `git status` and `git log` make sense. */
-  parent: string;
+  baseTree: string;
   /** The branches that git shows in the checkouts. */
   branches?: ReadonlyMap<string, string>;
-  run(command: string, folder: GitFolder): Promise<CommandResult>;
+  /** Whether the shell keeps commands from changing what other commands see. */
+  isolated: boolean;
 }
 
 export function createCheckRunner(options: CheckRunnerOptions): CheckRunner {
-  const { store, trees, directory, checks, parent, branches, run } = options;
+  const { trees, directory, checks, baseTree, branches, isolated, run } = options;
   const seen = new Map<string, Promise<Observation>>();
+  const keyOf = (tree: string, command: string, occasion = "") => JSON.stringify([tree, command, occasion]);
+  const firstRuns = new Map<string, Observation>();
   const scriptsOf = (tree: string, command: string) => findScripts(command, (path) => trees.text(tree, path));
+  // A copy is restored at the path where it was made, so a target's runs take turns.
+  const inTurn = pLimit(1);
+  const prepared = prepareTrees(options, { directory, branches, scratch: true }, baseTree);
 
-  async function inCleanCheckout(tree: string, command: string): Promise<Observation> {
-    const author = DEFAULT_AUTHOR;
-    const commit = await store.writeCommit({ tree, parents: [parent], message: "The tree under test\n", author });
-    const folder = await store.checkout({ directory, commit, branches, scratch: true });
-    try {
-      const prepared = checks.setup && command !== checks.setup && (await run(checks.setup, folder)).run;
-      if (prepared && prepared.outcome !== "passed") return { outcome: "unprepared", run: prepared };
-      return await observeIn(folder, tree, command);
-    } finally {
-      await folder.remove();
-    }
+  async function inCleanFolder(tree: string, command: string, anew = false): Promise<Observation> {
+    const { folder, failure, last } = await prepared.open(tree, { anew });
+    if (failure) return { outcome: "unprepared", run: failure };
+    // Where a line has no `verify`, being set up is the check.
+    if (last && !checks.verify && command === (checks.setup ?? checks.install)) return { outcome: "passed", run: last };
+    return observeIn(folder, tree, command);
+  }
+
+  /**
+   * Without isolation, a later `setup` may have replaced what this tree's left outside its folder, as `pip install .`
+   * does. Such a copy can only confirm an earlier run. Anything else is settled by setting the tree up anew.
+   */
+  async function observeNow(tree: string, command: string): Promise<Observation> {
+    if (isolated || !prepared.isOvertaken(tree)) return inCleanFolder(tree, command);
+    const first = firstRuns.get(keyOf(tree, command));
+    if (!first) return inCleanFolder(tree, command, true);
+    const repeat = await inCleanFolder(tree, command);
+    if (agree(first, repeat)) return repeat;
+    // The command may just be flaky, so it has to agree twice.
+    const fresh = await inCleanFolder(tree, command, true);
+    return agree(first, fresh) ? inCleanFolder(tree, command) : fresh;
   }
 
   async function observeIn(folder: GitFolder, tree: string, command: string): Promise<Observation> {
@@ -75,13 +91,26 @@ export function createCheckRunner(options: CheckRunnerOptions): CheckRunner {
 
   return {
     scriptsOf,
-    observe(tree, command, occasion = "") {
-      const key = JSON.stringify([tree, command, occasion]);
-      const observation = seen.get(key) ?? inCleanCheckout(tree, command);
+    observe(tree, command, occasion) {
+      const observe = async () => {
+        const observation = await observeNow(tree, command);
+        if (!firstRuns.has(keyOf(tree, command))) firstRuns.set(keyOf(tree, command), observation);
+        return observation;
+      };
+      const key = keyOf(tree, command, occasion);
+      const observation = seen.get(key) ?? inTurn(observe);
       seen.set(key, observation);
       return observation;
     },
+    // What cannot be removed now goes with the workspace.
+    rest: () => inTurn(prepared.rest).catch(() => {}),
+    clear: () => inTurn(prepared.clear).catch(() => {}),
   };
+}
+
+function agree(a: Observation, b: Observation): boolean {
+  const failing = ({ tests }: Observation) => testsThat("failed", tests).sort().join("\n");
+  return a.outcome === b.outcome && failing(a) === failing(b);
 }
 
 /** Both a pass and a failure are used as evidence, so both are repeated to rule out flakiness. */

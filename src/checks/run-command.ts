@@ -75,6 +75,10 @@ function classify(exitCode: number): Pick<CommandRun, "outcome" | "ending"> {
   return { outcome: exitCode > 0 ? "failed" : "broken", ending: `exit ${exitCode}` };
 }
 
+export function timedOut({ ending }: CommandRun): boolean {
+  return ending.startsWith("timed out");
+}
+
 export function lastLine({ output }: CommandRun): string {
   return oneLine(output.slice(output.lastIndexOf("\n") + 1));
 }

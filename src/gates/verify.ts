@@ -9,11 +9,11 @@ import { lostTestFiles, unexplained } from "./lost-tests.ts";
 /** The line's `setup` and `verify` pass on a clean checkout. Where the base already fails, the change breaks nothing more. */
 export async function verify(input: GateInput): Promise<Finding> {
   const { target, runner, tree, baseTree } = input;
-  const { setup, verify: command } = target.checks;
+  const { install, setup, verify: command } = target.checks;
   const edits = await editsToCheck(input, command ?? "");
   const edited = edits.all.flatMap(({ path, before }) => (before ? path : []));
   const unverified: Finding = { status: "not-run", summary: "The line has no verify command.", tests: { edited } };
-  const first = command ?? setup;
+  const first = command ?? setup ?? install;
   if (!first) return unverified;
 
   const seen = await runner.observe(tree, first);
@@ -30,7 +30,7 @@ export async function verify(input: GateInput): Promise<Finding> {
   const failure =
     command && change.outcome !== "unprepared"
       ? await whyItFails(input, base, change, edits)
-      : setupFailure(base, change);
+      : setupFailure(change.run.command === install ? "install" : "setup", base, change);
   if (failure) return { status: "failed", code: "verify-failed", detail: transcript(change.run), runs, ...failure };
 
   const { lost, stillFailing: failing } = compareResults(base.tests, change.tests);
@@ -43,12 +43,12 @@ export async function verify(input: GateInput): Promise<Finding> {
 
 type Failure = Pick<Finding, "summary" | "code" | "detail" | "question">;
 
-function setupFailure(base: Observation, { run }: Observation): Failure {
+function setupFailure(name: string, base: Observation, { run }: Observation): Failure {
   const onBase =
     base.outcome !== "passed" && base.run.command === run.command ? " It fails on the untouched base too." : "";
   return {
     code: "setup-failed",
-    summary: `The setup command fails on a clean checkout of the change (${run.ending}).${onBase}`,
+    summary: `The ${name} command fails on a clean checkout of the change (${run.ending}).${onBase}`,
   };
 }
 

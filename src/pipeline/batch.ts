@@ -1,8 +1,10 @@
 import pMap from "p-map";
 import type { GateResult } from "../gates/gate.ts";
 import type { TargetCode } from "../records/report.ts";
+import type { Step } from "../records/seconds.ts";
 import type { Job } from "./job.ts";
 import { crashed, type ErrorContext, type Outcome, type Outcomes } from "./outcome.ts";
+import type { Timeline } from "./timeline.ts";
 
 /** How many targets do work that runs no commands, such as checking out and pushing, at once. */
 export const IO_CONCURRENCY = 5;
@@ -22,19 +24,21 @@ interface Item {
 
 /**
  * Takes each active target through one step. The step gives the target's next value, or an outcome that ends it. If it
- * throws, that target fails with `code` and the others go on.
+ * throws, that target fails with `code` and the others go on. Its time counts under `name`, if it has one.
  */
 export async function advance<From extends Item, Result extends Item | Outcome>(
-  context: ErrorContext,
+  context: ErrorContext & Pick<Timeline, "timed">,
   { active, ended }: Batch<From>,
   step: (item: From) => Promise<Result>,
-  { code, concurrency = IO_CONCURRENCY }: { code: TargetCode; concurrency?: number },
+  { name, code, concurrency = IO_CONCURRENCY }: { name?: Step; code: TargetCode; concurrency?: number },
 ): Promise<Batch<Extract<Result, Item>>> {
   type To = Extract<Result, Item>;
   const guarded = async (item: From): Promise<Batch<To>> => {
-    const result: Item | Outcome = await step(item).catch((error) => crashed(context, code, error));
+    const running = name ? context.timed(name, [item.job.target], () => step(item)) : step(item);
+    const result: Item | Outcome = await running.catch((error) => crashed(context, code, error));
     if (!("status" in result)) return { active: [result as To], ended: new Map() };
     const { job, gates, keptAt } = item;
+    await job.runner.clear();
     const outcome = { gates, ...(result.status === "failed" && keptAt && { keptAt }), ...result };
     return { active: [], ended: new Map([[job.target.directory, outcome]]) };
   };

@@ -2,8 +2,9 @@ import pMap from "p-map";
 import { type Baseline, baselineAfterSetup, cleanBaseline } from "../change/capture.ts";
 import { type Observation, observeTwice } from "../checks/check-runner.ts";
 import { transcript } from "../checks/run-command.ts";
+import { finishSetUp, inputsFor, install, startCheckout } from "../checks/set-up.ts";
 import type { Plan } from "../plan/types.ts";
-import type { GitFolder, GitWorkspace } from "../ports/git-engine.ts";
+import type { CheckoutRequest, GitFolder, GitWorkspace } from "../ports/git-engine.ts";
 import { lineOf } from "../task/line.ts";
 import { isCommitId } from "../task/names.ts";
 import { advance, type Batch, IO_CONCURRENCY } from "./batch.ts";
@@ -31,23 +32,30 @@ export interface Reading {
   branches?: ReadonlyMap<string, string>;
 }
 
-type CheckOutContext = Pick<Context, "secrets" | "signal" | "emit" | "runsCommands" | "concurrency">;
+type CheckOutContext = Pick<
+  Context,
+  "secrets" | "signal" | "emit" | "timed" | "runsCommands" | "concurrency" | "isolated"
+>;
 
-/** Gives each job a folder in which `setup` has run, and checks out what the agent may read beside them. */
+/**
+ * Gives each job a folder in which `install` and `setup` have run, and checks out what the agent may read beside them.
+ * `lookAtBase` also runs `reproduce` and `verify` on the base, which only a prompt or a gate of this process can use.
+ */
 export async function checkOut(
   context: CheckOutContext,
   workspace: GitWorkspace,
   jobs: Batch<Job>,
   reading: readonly Reading[],
+  { lookAtBase = true } = {},
 ): Promise<Batch<CheckedOut>> {
   const { concurrency, signal } = context;
-  const code = "git-failed";
+  const step = { code: "git-failed", name: "checkout" } as const;
   const planned = { ...jobs, active: jobs.active.map((job) => ({ job })) };
-  let batch = await advance(context, planned, ({ job }) => writeFolder(context, job), { code });
+  let batch = await advance(context, planned, ({ job }) => writeFolder(context, job), step);
   if (context.runsCommands) {
-    batch = await advance(context, batch, (item) => setUp(context, item), { code, concurrency });
+    batch = await advance(context, batch, (item) => setUp(context, item, lookAtBase), { ...step, concurrency });
     // Baselines come last, so that nothing that any line's commands wrote counts as the agent's.
-    batch = await advance(context, batch, takeBaseline, { code });
+    batch = await advance(context, batch, takeBaseline, step);
   }
   signal.throwIfAborted();
 
@@ -65,27 +73,33 @@ export function readingOfReferences(references: Plan["references"], branches: Br
   });
 }
 
+function requestFor({ target, branches, carried, start }: Job): CheckoutRequest {
+  return { directory: target.directory, commit: carried?.commit ?? start, head: target.workBranch, branches };
+}
+
 async function writeFolder({ emit }: Pick<Context, "emit">, job: Job): Promise<CheckedOut> {
-  const { store, target, branches } = job;
-  const { commit, tree } = job.carried ?? { commit: job.start, tree: job.startTree };
-  const folder = await store.checkout({ directory: target.directory, commit, head: target.workBranch, branches });
-  emit({ type: "checked-out", ...lineOf(target), path: folder.path });
+  const tree = job.carried?.tree ?? job.startTree;
+  const folder = await startCheckout(job.bench, requestFor(job), await inputsFor(job.bench, tree));
+  emit({ type: "checked-out", ...lineOf(job.target), path: folder.path });
   return { job, folder, baseline: cleanBaseline(tree) };
 }
 
-async function setUp({ emit }: CheckOutContext, item: CheckedOut): Promise<CheckedOut | Outcome> {
-  const { task, target, runner, baseTree } = item.job;
-  const { verify } = target.checks;
-  // These get checkouts of their own, so that what they write cannot end up in the change. They go before the agent's
-  // `setup`: where setups share one environment, such as an editable install, the last one wins.
-  const before = task.reproduce ? await observeTwice(runner, baseTree, task.reproduce) : undefined;
-  const verified = verify ? await runner.observe(baseTree, verify) : undefined;
+async function setUp(context: CheckOutContext, item: CheckedOut, lookAtBase: boolean): Promise<CheckedOut | Outcome> {
+  const { emit, concurrency, isolated } = context;
+  const { job } = item;
+  const { target, bench } = job;
+  const observing = lookAtBase ? observeBase(job) : undefined;
+  // Where setups share one environment, such as an editable install, the last one wins. So the agent's goes last.
+  if (concurrency === 1 || !isolated) await observing;
+  const settingUp = install(bench, item.folder).then((installed) => finishSetUp(bench, requestFor(job), installed));
+  // If one of the two throws, the other must not be left running.
+  await Promise.allSettled([observing, settingUp]);
+  const [{ folder, failure }, { before, verified } = {}] = await Promise.all([settingUp, observing]);
 
-  const { path } = item.folder;
-  const setup = target.checks.setup && (await item.job.run(target.checks.setup, item.folder)).run;
-  if (setup && setup.outcome !== "passed") {
-    const message = `The setup command failed before the agent started (${setup.ending}).\n${transcript(setup)}`;
-    return { ...failed("setup-failed", message), keptAt: path };
+  if (failure) {
+    const name = failure.command === target.checks.install ? "install" : "setup";
+    const message = `The ${name} command failed before the agent started (${failure.ending}).\n${transcript(failure)}`;
+    return { ...failed("setup-failed", message), keptAt: folder.path };
   }
   if (verified?.cannotStart) {
     const message = `The verify command cannot start on the untouched base (${verified.run.ending}), so no change could pass.`;
@@ -94,11 +108,20 @@ async function setUp({ emit }: CheckOutContext, item: CheckedOut): Promise<Check
   const outcome = before?.outcome;
   const known = outcome === "passed" || outcome === "failed";
   if (outcome) emit({ type: "reproduced", ...lineOf(target), ...(known && { affected: outcome === "failed" }) });
-  return { ...item, before, verified };
+  return { ...item, folder, before, verified };
+}
+
+/** These get a checkout of their own, so that what they write cannot end up in the change. */
+async function observeBase({ task, target, runner, baseTree }: Job): Promise<Pick<CheckedOut, "before" | "verified">> {
+  const { verify } = target.checks;
+  const before = task.reproduce ? await observeTwice(runner, baseTree, task.reproduce) : undefined;
+  const verified = verify ? await runner.observe(baseTree, verify) : undefined;
+  await runner.rest();
+  return { before, verified };
 }
 
 async function takeBaseline(item: CheckedOut): Promise<CheckedOut> {
   const { task, target } = item.job;
-  if (!task.reproduce && !target.checks.setup) return item;
+  if (!task.reproduce && !target.checks.install && !target.checks.setup) return item;
   return { ...item, baseline: await baselineAfterSetup(item.folder, item.baseline.tree) };
 }

@@ -1,36 +1,45 @@
+import pLimit from "p-limit";
 import { type CommandResult, runCommand } from "../checks/run-command.ts";
 import { EverylineError } from "../errors.ts";
 import { type GateStep, hostGate } from "../gates/judge.ts";
-import type { Plan } from "../plan/types.ts";
+import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { GitStore } from "../ports/git-engine.ts";
 import type { ShellRunOptions } from "../ports/shell.ts";
+import type { Step } from "../records/seconds.ts";
 import type { Style } from "../records/style.ts";
 import { allowedEverywhere } from "../secrets/allowed.ts";
 import { createSecrets, type Secrets } from "../secrets/secrets.ts";
 import { lineOf } from "../task/line.ts";
+import type { Checks } from "../task/types.ts";
 import { defaultAuthor } from "./author.ts";
+import { type Budget, createBudget } from "./budget.ts";
+import { type Announcer, createAnnouncer } from "./events.ts";
 import { throughForks } from "./forks.ts";
-import type { RunEvent, RunOptions } from "./options.ts";
+import type { RunOptions } from "./options.ts";
 import { relatedCommits } from "./related-commits.ts";
 import { connect, type Remotes } from "./remotes.ts";
+import { createTimeline, secondsSince, type Timeline } from "./timeline.ts";
+import { workspaceName } from "./workspace.ts";
 
 const MINUTE = 60_000;
 
-/** The host application's options, ready to use. It holds no state of the run. Each step picks the parts it needs. */
-export interface Context {
+/** The host application's options, ready to use, and the run's accounts of time and money. Each step picks its parts. */
+export interface Context extends Announcer, Timeline {
   remotes: Remotes;
   secrets: Secrets;
   signal: AbortSignal;
-  emit(event: RunEvent): void;
-  runCommand(command: string, place: Omit<ShellRunOptions, "signal">): Promise<CommandResult>;
+  budget: Budget;
+  runCommand(command: string, place: Omit<ShellRunOptions, "signal"> & { target: PlanTarget }): Promise<CommandResult>;
   /** The commits of the plan's lines and references in one repository. */
   relatedCommits(repository: string, store: GitStore, fetched: ReadonlyMap<string, string>): Promise<string[]>;
   /** Throws where the shell cannot keep its promises. It does nothing where there are no commands. */
   checkShell(): Promise<void>;
   /** Whether anything but the agent may run code, and so write to its folders. */
   runsCommands: boolean;
-  /** How many targets may run commands at once. */
+  /** How many commands may run at once. */
   concurrency: number;
+  /** Whether the shell keeps commands from changing what other commands see. */
+  isolated: boolean;
   hostGates: readonly GateStep[];
   repairRounds: number;
   turnTimeout: number;
@@ -69,23 +78,37 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
   const remotes = throughForks(connect(options, secrets, runsCommands ? plan : undefined), plan?.targets ?? []);
   const { signal } = remotes;
   const { author } = options;
-  const emit = ignoringErrors(options.onEvent);
+  const announcer = createAnnouncer(options.onEvent, workspaceName("run"));
+  const timeline = createTimeline();
+  const withinConcurrency = pLimit(concurrency);
+
+  const announcedCommand: Context["runCommand"] = async (command, place) => {
+    if (!shell) throw noShell();
+    const { target } = place;
+    const shown = await secrets.mask(command);
+    announcer.emit({ type: "command-started", ...lineOf(target), command: shown });
+    const start = performance.now();
+    const result = await timeline.timed(stepOf(command, target.checks, plan?.task.reproduce), [target], () =>
+      runCommand(command, { ...place, shell, timeout, signal, mask: secrets.mask }),
+    );
+    const run = { ...result.run, command: shown };
+    announcer.emit({ type: "command-finished", ...lineOf(target), ...run, seconds: secondsSince(start) });
+    return { ...result, run };
+  };
+
   return {
+    ...announcer,
+    ...timeline,
     remotes,
     secrets,
     signal,
-    emit,
-    async runCommand(command, place) {
-      if (!shell) throw noShell();
-      const shown = await secrets.mask(command);
-      emit({ type: "command-started", ...lineOf(place.target), command: shown });
-      const result = await runCommand(command, { ...place, shell, timeout, signal, mask: secrets.mask });
-      return { ...result, run: { ...result.run, command: shown } };
-    },
+    budget: createBudget(options.maxCost, [options.agent, options.reviewer]),
+    runCommand: (command, place) => withinConcurrency(announcedCommand, command, place),
     relatedCommits: async (...where) => (plan ? relatedCommits(remotes, plan, ...where) : []),
     checkShell: async () => (runsCommands ? shell?.check?.() : undefined),
     runsCommands,
     concurrency,
+    isolated: shell?.concurrency !== undefined,
     hostGates: gates.map((gate) => hostGate(gate, turnTimeout)),
     repairRounds,
     turnTimeout,
@@ -99,10 +122,15 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
 }
 
 function hasCommands({ task, targets }: Plan): boolean {
-  return Boolean(task.reproduce) || targets.some(({ checks }) => checks.setup || checks.verify);
+  return Boolean(task.reproduce) || targets.some(({ checks }) => checks.install || checks.setup || checks.verify);
 }
 
-/** A listener's fault, thrown or rejected, must not cost anyone a pull request. */
-export function ignoringErrors<T>(listener?: (event: T) => void): (event: T) => void {
-  return (event) => void (async () => listener?.(event))().catch(() => {});
+function stepOf(command: string, { install, setup, verify }: Checks, reproduce?: string): Step {
+  const steps = [
+    ["install", install],
+    ["setup", setup],
+    ["verify", verify],
+    ["reproduce", reproduce],
+  ] as const;
+  return steps.find(([, own]) => own === command)?.[0] ?? "tests";
 }

@@ -70,7 +70,11 @@ export async function implement(
   const prompt = async (about: States) =>
     implementPrompt(plan, { active: about, ended }, { absent, background: await background(workspace, plan, about) });
   const initial = active.map((item) => initialState(item, context.repairRounds));
-  const close = async () => addCosts(await author.close(), await reviewer.close());
+  const close = async () => {
+    const cost = addCosts(await author.close(), await reviewer.close());
+    await Promise.all(active.map(({ job }) => job.runner.clear()));
+    return cost;
+  };
   const { states, stopped } = await repairLoop(context, conversation, initial, prompt).catch((error) =>
     close().then(() => Promise.reject(error)),
   );

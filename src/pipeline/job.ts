@@ -1,12 +1,13 @@
 import { createTreeReader } from "../change/tree-reader.ts";
 import { createCheckRunner } from "../checks/check-runner.ts";
-import type { CommandResult } from "../checks/run-command.ts";
+import type { Workbench } from "../checks/set-up.ts";
 import type { GateResult } from "../gates/gate.ts";
 import type { GateSubject } from "../gates/gate-input.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
-import type { Conflict, GitFolder, GitWorkspace } from "../ports/git-engine.ts";
+import type { Conflict, GitWorkspace } from "../ports/git-engine.ts";
 import type { PullRequest } from "../ports/git-host.ts";
 import type { Method } from "../records/report.ts";
+import { lineOf } from "../task/line.ts";
 import type { Account, Approval, Question } from "./agent/target-state.ts";
 import type { Context } from "./context.ts";
 /** Where one target's work starts. */
@@ -49,11 +50,13 @@ export interface Carried {
 
 /** One target's part in one attempt: where it starts, and the means to read and check its trees. */
 export interface Job extends JobStart, GateSubject {
-  run(command: string, folder: GitFolder): Promise<CommandResult>;
+  bench: Workbench;
 }
 
+export type JobContext = Pick<Context, "runCommand" | "relatedCommits" | "emit" | "isolated">;
+
 export async function createJob(
-  { runCommand, relatedCommits }: Pick<Context, "runCommand" | "relatedCommits">,
+  { runCommand, relatedCommits, emit, isolated }: JobContext,
   workspace: GitWorkspace,
   from: JobStart,
 ): Promise<Job> {
@@ -62,20 +65,19 @@ export async function createJob(
   const { tree: startTree } = await store.readCommit(start);
   const baseTree = base === start ? startTree : (await store.readCommit(base)).tree;
   const branches = new Map([...(from.branches ?? [])].filter(([name]) => name !== target.workBranch));
-  const run: Job["run"] = (command, { path: cwd, home }) =>
-    runCommand(command, { cwd, home, readOnly: workspace.readOnly, target });
-  const trees = createTreeReader(store);
-  const runner = createCheckRunner({
+  const env = { ...target.checks.env, EVERYLINE_REPOSITORY: target.repository, EVERYLINE_LINE: target.branch };
+  const bench: Workbench = {
     store,
-    trees,
-    branches,
-    directory: target.directory,
+    trees: createTreeReader(store),
     checks: target.checks,
     parent: start,
-    run,
-  });
+    run: (command, { path: cwd, home }) =>
+      runCommand(command, { cwd, home, readOnly: workspace.readOnly, target, env }),
+    warn: (message) => emit({ type: "warning", ...lineOf(target), message }),
+  };
+  const runner = createCheckRunner({ ...bench, directory: target.directory, baseTree, branches, isolated });
   const related = () => relatedCommits(target.repository, store, branches);
-  return { ...from, relatedCommits: related, branches, store, startTree, baseTree, trees, runner, run };
+  return { ...from, relatedCommits: related, branches, store, startTree, baseTree, trees: bench.trees, runner, bench };
 }
 
 /** A revision is never untouched: its branch already differs from the line. */

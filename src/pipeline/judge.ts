@@ -3,13 +3,14 @@ import { commandGates, type Judgement, reproduceGate, runGates, securityGate } f
 import { lineOf } from "../task/line.ts";
 import type { Context } from "./context.ts";
 import { isUntouched, type Job } from "./job.ts";
-export type JudgeContext = Pick<Context, "secrets" | "signal" | "emit" | "hostGates">;
+export type JudgeContext = Pick<Context, "secrets" | "signal" | "emit" | "timed" | "hostGates">;
 
 /** Takes a tree through every gate but the review. An untouched line need only show that it does not have the bug. */
 export function judgeTree(context: JudgeContext, job: Job, tree: string, test?: string): Promise<Judgement> {
   const untouchedGates = job.task.reproduce ? [reproduceGate] : [];
   const gates = isUntouched(job, tree) ? untouchedGates : [securityGate, ...commandGates, ...context.hostGates];
-  return runGates(job, { tree, test }, gates, { ...context, onResult: announce(context, job) });
+  const judge = () => runGates(job, { tree, test }, gates, { ...context, onResult: announce(context, job) });
+  return context.timed("gates", [job.target], judge).finally(job.runner.rest);
 }
 
 /** Judges the job's start again. The security gate is left out, since that tree is on the remote already. */
@@ -18,7 +19,7 @@ export function judgePushedTree(context: JudgeContext, job: Job): Promise<Judgem
   return runGates(job, { tree: job.startTree, test: job.revises?.test }, gates, {
     ...context,
     onResult: announce(context, job),
-  });
+  }).finally(job.runner.clear);
 }
 
 export function announce({ emit }: Pick<Context, "emit">, { target }: Job) {

@@ -1,11 +1,10 @@
-import type { Gate, GateResult } from "../gates/gate.ts";
-import type { AgentActivity, AgentDriver, TurnRequest } from "../ports/agent-driver.ts";
+import type { Gate } from "../gates/gate.ts";
+import type { AgentDriver } from "../ports/agent-driver.ts";
 import type { Author, GitEngine } from "../ports/git-engine.ts";
 import type { GitHost } from "../ports/git-host.ts";
 import type { Shell } from "../ports/shell.ts";
-import type { TargetReport } from "../records/report.ts";
 import type { ShapeContext } from "../records/style.ts";
-import type { Line } from "../task/types.ts";
+import type { RunEvent } from "./events.ts";
 import type { Preview } from "./preview.ts";
 
 export interface ConnectionOptions {
@@ -29,10 +28,12 @@ export interface RunOptions extends ConnectionOptions {
   gates?: readonly Gate[];
   /** How often failures go back to the agent. The default is 2. */
   repairRounds?: number;
-  /** How many targets may run commands at once. The default is 1, since lines often share an installed environment. */
+  /** How many commands may run at once. The default is the shell's, or else 1. */
   concurrency?: number;
   /** In milliseconds. The defaults are an hour for an agent's turn or a host's gate, and 30 minutes for a command. */
   timeouts?: { turn?: number; command?: number };
+  /** What the agent sessions may cost together, in their own currency. Past it, unfinished targets are `over-budget`. */
+  maxCost?: number;
   /** Also the committer. The default is the token's user, where the git host knows an address. */
   author?: Author;
   /** Adds the author's `Signed-off-by` to each commit. */
@@ -44,16 +45,3 @@ export interface RunOptions extends ConnectionOptions {
   /** An error that it throws is ignored. */
   onEvent?(event: RunEvent): void;
 }
-
-export type RunEvent =
-  | { type: "fetching"; repository: string }
-  | ({ type: "line-created"; from: string } & Line)
-  | ({ type: "checked-out"; path: string } & Line)
-  | ({ type: "command-started"; command: string } & Line)
-  /** The result of `reproduce` before the agent starts. `affected` is missing where the check could not tell. */
-  | ({ type: "reproduced"; affected?: boolean } & Line)
-  | { type: "turn-started"; kind: TurnRequest["kind"]; targets: Line[] }
-  | { type: "agent-activity"; activity: AgentActivity }
-  | ({ type: "gate-finished"; result: GateResult } & Line)
-  | ({ type: "pushed"; commit: string } & Line)
-  | ({ type: "target-finished"; report: TargetReport } & Line);

@@ -57,7 +57,13 @@ export async function safeError({ secrets, signal }: ErrorContext, error: unknow
 }
 
 /** These say more about a failure than the name of the step in which it happened. */
-const OWN_CODES: readonly string[] = ["cancelled", "shell-failed", "sandbox-unavailable", "secret-found"];
+const OWN_CODES: readonly string[] = [
+  "cancelled",
+  "shell-failed",
+  "sandbox-unavailable",
+  "secret-found",
+  "over-budget",
+];
 
 /** A target's failure, from something that was thrown in the step that `code` names. */
 export async function crashed(context: ErrorContext, code: TargetCode, thrown: unknown): Promise<Failed> {

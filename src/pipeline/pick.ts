@@ -32,7 +32,7 @@ export async function pick(context: PickContext, jobs: Batch<Job>, hasAgent: boo
     return { job: { ...job, carried: await carriedFor(job, tried.needsAgent) } };
   };
   const items = { ...jobs, active: jobs.active.map((job) => ({ job })) };
-  const { active, ended } = await advance(context, items, step, { code: "git-failed", concurrency });
+  const { active, ended } = await advance(context, items, step, { name: "gates", code: "git-failed", concurrency });
   context.signal.throwIfAborted();
   const passed = active.filter((item): item is Change => "tree" in item);
   return { passed, forAgent: { active: active.flatMap((item) => ("tree" in item ? [] : item.job)), ended } };

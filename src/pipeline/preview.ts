@@ -23,7 +23,7 @@ export interface Preview extends Line, Required<Claims> {
   gates: GateResult[];
 }
 
-type PreviewContext = Pick<Context, "remotes" | "secrets" | "signal" | "style">;
+type PreviewContext = Pick<Context, "remotes" | "secrets" | "signal" | "style" | "timed">;
 
 async function previewOf(context: PreviewContext, plan: Plan, committed: Committed): Promise<Preview> {
   const { job, tree, gates } = committed;

@@ -19,7 +19,7 @@ type PullRequestContext = Pick<Context, "remotes" | "secrets" | "signal" | "styl
 
 /** Opens or updates a pull request for each pushed commit. With that, every target has its outcome. */
 export async function openPullRequests(
-  context: PullRequestContext,
+  context: PullRequestContext & Pick<Context, "timed">,
   plan: Plan,
   { active, ended }: Batch<Committed>,
 ): Promise<Outcomes> {
@@ -28,7 +28,7 @@ export async function openPullRequests(
   for (const { directory } of plan.targets) {
     const one = { active: active.filter(({ job }) => job.target.directory === directory), ended: outcomes };
     const open = (committed: Committed) => openPullRequest(context, plan, committed, one.ended);
-    outcomes = (await advance(context, one, open, { code: "host-failed" })).ended;
+    outcomes = (await advance(context, one, open, { name: "publish", code: "host-failed" })).ended;
   }
   return outcomes;
 }
@@ -102,7 +102,7 @@ export async function writeText(
     backport,
     task: redactedTask(task, secrets),
     target,
-    setup: await secrets.mask(target.checks.setup ?? ""),
+    setup: await secrets.mask([target.checks.install, target.checks.setup].filter(Boolean).join(" && ")),
     commit,
     account,
     risks,

@@ -36,6 +36,7 @@ export const runFields = {
   repairRounds: z.int().min(0).optional(),
   concurrency: z.int().min(1).optional(),
   timeouts: fields({ turn: duration.optional(), command: duration.optional() }).optional(),
+  maxCost: z.number().positive().optional(),
   author: fields({ name: identity, email: identity }).optional(),
   signOff: z.boolean().optional(),
   sign: callback,

@@ -8,6 +8,8 @@ export const capabilities: readonly string[] = [
   "pull-request-options",
   "allow-secrets",
   "package-lines",
+  "install",
+  "checks-env",
   "backport",
   "fork",
   "work-branch-template",
@@ -28,6 +30,8 @@ export function requiredBy({ task, targets, references }: Pick<Plan, "task" | "t
       ? ["pull-request-options"]
       : []),
     ...(targets.some(({ policy }) => policy.allowSecrets) ? ["allow-secrets"] : []),
+    ...(targets.some(({ checks }) => checks.install) ? ["install"] : []),
+    ...(targets.some(({ checks }) => checks.env) ? ["checks-env"] : []),
     ...(names.some((name) => name.includes("@")) ? ["package-lines"] : []),
     ...(targets.some(({ fork }) => fork) ? ["fork"] : []),
     ...(targets.some(({ workBranchTemplate }) => workBranchTemplate) ? ["work-branch-template"] : []),

@@ -103,8 +103,13 @@ function rules({ targets }: Briefing): string[] {
 function checks({ task, targets }: Briefing): string[] {
   const groups = new Map<string, PlanTarget[]>();
   for (const target of targets) {
-    const { setup, verify } = target.checks;
+    const { install, setup, verify, env } = target.checks;
+    const variables = Object.entries(env ?? {}).map(([name, value]) => `${name}=${value}`);
     const text = [
+      ...(env ? ["The commands get these variables. Set them when you run one:", fenced(variables.join("\n"))] : []),
+      ...(install
+        ? ["This installs the dependencies. Edits to what it installed do not count:", fenced(install, "sh")]
+        : []),
       ...(setup ? ["This sets the line up:", fenced(setup, "sh")] : []),
       ...(verify ? ["This must pass, as far as it does without your change:", fenced(verify, "sh")] : []),
       ...(target.policy.requireProof
@@ -126,6 +131,9 @@ function checks({ task, targets }: Briefing): string[] {
   if (paragraphs.length === 0) return [];
   return [
     "When you finish, these are run at the root of a clean checkout of your change. Run them yourself first where you can.",
+    ...(paragraphs.some((text) => text.includes("EVERYLINE_"))
+      ? ["Each gets its target's repository as `EVERYLINE_REPOSITORY`, and its branch as `EVERYLINE_LINE`."]
+      : []),
     ...paragraphs,
   ];
 }

@@ -1,9 +1,10 @@
 import { DEFAULT_TEMPLATE } from "../branches/work-branch.ts";
 import { asJson } from "../input/parse.ts";
+import { checksFor } from "../task/checks.ts";
 import { lineKey } from "../task/names.ts";
 import { parseTask } from "../task/parse-task.ts";
 import { resolve } from "../task/resolve.ts";
-import { checksFor, maintainedLines, readSettings } from "../task/settings.ts";
+import { maintainedLines, readSettings } from "../task/settings.ts";
 import { createdLines } from "../task/target-rules.ts";
 import type { Reference, RepositorySettings, Task } from "../task/types.ts";
 import { requiredBy } from "./capabilities.ts";

@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import type { Issue } from "../errors.ts";
 import { anyText, fields, flag, list, optional, phrase, text } from "../input/fields.ts";
+import { checksSchema } from "../task/checks.ts";
 import { LIMITS } from "../task/limits.ts";
 import { branchName, lineKey, repositoryId, workBranchTemplate } from "../task/names.ts";
 import {
@@ -11,7 +12,7 @@ import {
   supersedes,
   targetFields,
 } from "../task/schemas.ts";
-import { checksSchema, policyFields } from "../task/settings.ts";
+import { policyFields } from "../task/settings.ts";
 import { repeatedTargets, unusableSources } from "../task/target-rules.ts";
 import { MAX_EARLIER_LINES } from "./earlier-lines.ts";
 import { referenceDirectory, targetLayout } from "./layout.ts";

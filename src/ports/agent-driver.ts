@@ -41,6 +41,8 @@ export interface AgentSession {
 
 export interface AgentDriver {
   start(workspace: AgentWorkspace): Promise<AgentSession>;
+  /** `false` says that it never reports a `cost`, so that `maxCost` is refused before any work. */
+  reportsCost?: boolean;
   /** Called before anything is pushed or set up. Throws `agent-missing` where the agent cannot start. */
   check?(): Promise<void>;
   /** The credentials that the agent is given. A run masks them, and refuses a change that holds one. */

@@ -56,6 +56,12 @@ export interface GitStore {
 
   /** Writes a commit's files to a new folder, with a disposable `.git` in which `git status` is clean. */
   checkout(request: CheckoutRequest): Promise<GitFolder>;
+  /**
+   * Turns a checkout of some of a commit's files into one of them all, at the same path. What commands added to it
+   * stays, and so does its home. If the commit has files in such a place, it gives that path and changes nothing.
+   * Without it, `install` runs with every file, once for each tree.
+   */
+  completeCheckout?(folder: GitFolder, request: CheckoutRequest): Promise<string | undefined>;
   /** The folder that `checkout` made under `cwd`, perhaps in an earlier process. */
   folder(directory: string): GitFolder;
 
@@ -161,6 +167,17 @@ export interface GitFolder {
   filters(paths: readonly string[], options?: { committed?: boolean }): Promise<Map<string, string>>;
   /** Without it, the change is what `snapshot` shows, less every folder that `setup` made. */
   inspector?: FolderInspector;
+  /**
+   * Keeps a pristine copy of the folder and its home, or gives nothing where it cannot. `remove` removes the copies too.
+   * Without it, every check is set up anew.
+   */
+  saveCopy?(): Promise<FolderCopy | undefined>;
+  remove(): Promise<void>;
+}
+
+export interface FolderCopy {
+  /** Puts the folder and its home back as they were, at the same paths. After `false`, neither may be used. */
+  restore(): Promise<boolean>;
   remove(): Promise<void>;
 }
 

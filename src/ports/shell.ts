@@ -15,8 +15,8 @@ export interface ShellRunOptions {
   /** What a sandbox must also mount, for git to work in `cwd`. */
   readOnly?: readonly string[];
   /**
-   * A folder outside `cwd` that a sandbox may create and use as the home folder. It is the same for a checkout's `setup`
-   * and the command after it, and is removed with the checkout.
+   * A folder outside `cwd` that a sandbox may create and use as the home folder. It is the same for a checkout's
+   * `install`, `setup` and checks, and is removed with the checkout.
    */
   home?: string;
   /** How many characters of output the caller has use for. A run reads test results from it. */
@@ -30,7 +30,10 @@ export interface Shell {
   run(command: string, options: ShellRunOptions): Promise<ShellResult>;
   /** Called before a run's first command. Throws where commands cannot be run as promised. */
   check?(): Promise<void>;
-  /** How many commands can run side by side without disturbing each other. It is a run's default `concurrency`. */
+  /**
+   * How many commands can run side by side without disturbing each other. It is a run's default `concurrency`.
+   * A shell that states it promises that no command changes what one in another checkout sees.
+   */
   concurrency?: number;
   /** The credentials that commands are given. A run masks them, and refuses a change that holds one. */
   secrets?(): readonly string[];

@@ -36,12 +36,15 @@ const gate = z.object({
   tests: z.object({ fixed: names, lost: names, failing: names, edited: names }).optional(),
 });
 
+const seconds = z.object({ total: z.number(), steps: z.record(z.string(), z.number()) }).optional();
+
 const target = z.object({
   repository: z.string(),
   branch: z.string(),
   createdFrom: z.string().optional(),
   gates: z.array(gate),
   warnings: z.array(z.string()),
+  seconds,
 });
 
 /** Reads a stored report. */
@@ -72,4 +75,6 @@ export const reportSchema: z.ZodType<Report> = z.object({
   ),
   warnings: names,
   cost: z.object({ amount: z.number(), currency: z.string() }).optional(),
+  runId: z.string().optional(),
+  seconds,
 });

@@ -1,5 +1,6 @@
 import type { GateResult } from "../gates/gate.ts";
 import type { PullRequest } from "../ports/git-host.ts";
+import type { Seconds } from "./seconds.ts";
 
 /** Why one target failed. docs/errors.md explains each. A host's gates may add their own. */
 export type TargetCode =
@@ -25,6 +26,7 @@ export type TargetCode =
   | "agent-failed"
   | "agent-needed"
   | "declined"
+  | "over-budget"
   | "push-rejected"
   | "work-branch-taken"
   | "pull-request-closed"
@@ -92,6 +94,8 @@ export type TargetReport = TargetOutcome & {
   /** What the gates found in this attempt. */
   gates: GateResult[];
   warnings: string[];
+  /** The time that was spent on this target. Missing only in a report of version 0.1.0. */
+  seconds?: Seconds;
 };
 
 export interface Report {
@@ -103,6 +107,9 @@ export interface Report {
   warnings?: string[];
   /** The total of what the agents reported, where they did. */
   cost?: { amount: number; currency: string };
+  /** These two are missing only in a report of version 0.1.0. */
+  runId?: string;
+  seconds?: Seconds;
 }
 
 export type Cost = NonNullable<Report["cost"]>;

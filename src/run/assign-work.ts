@@ -4,8 +4,7 @@ import { mergeOntoLine } from "../change/merge.ts";
 import { pickCommits } from "../change/pick.ts";
 import { type Batch, IO_CONCURRENCY } from "../pipeline/batch.ts";
 import { type Reading, readingOfReferences } from "../pipeline/check-out.ts";
-import type { Context } from "../pipeline/context.ts";
-import { createJob, type Job, type JobStart } from "../pipeline/job.ts";
+import { createJob, type Job, type JobContext, type JobStart } from "../pipeline/job.ts";
 import type { Outcome } from "../pipeline/outcome.ts";
 import type { Plan } from "../plan/types.ts";
 import type { GitStore, GitWorkspace } from "../ports/git-engine.ts";
@@ -20,7 +19,7 @@ export interface Undescribed extends OwnCommit {
 
 /** Turns each target's next action into the pipeline's input. The targets that need no agent are there to be read. */
 export async function assignWork(
-  context: Pick<Context, "runCommand" | "relatedCommits">,
+  context: JobContext,
   { task, references }: Plan,
   workspace: GitWorkspace,
   { targets, branches: fetched }: RemoteView,

@@ -76,7 +76,8 @@ interface Attempt {
 
 /** Reads the remote, and takes the targets that need work through the pipeline. */
 async function attempt(context: Context, options: RunOptions, { plan, workspace, kept, earlier }: Attempt) {
-  const remote = await prepareRemote(context, options, plan, workspace, earlier);
+  const readRemote = () => prepareRemote(context, options, plan, workspace, earlier);
+  const remote = await context.timed("fetch", plan.targets, readRemote);
   const { jobs, undescribed, reading } = await assignWork(context, plan, workspace, remote);
   const absent = reading.flatMap(({ directory, commit }) => (commit ? [] : directory));
   const rechecked = await advance(context, undescribed, (work) => recheck(context, work), RECHECK);
@@ -105,5 +106,5 @@ async function attempt(context: Context, options: RunOptions, { plan, workspace,
   return { outcomes: withRemoteFacts(outcomes, remote.targets, earlier), cost: adapted.cost };
 }
 
-const RECHECK = { code: "git-failed", concurrency: 1 };
-const PUBLISH = { code: "host-failed" };
+const RECHECK = { name: "gates", code: "git-failed", concurrency: 1 } as const;
+const PUBLISH = { name: "publish", code: "host-failed" } as const;

@@ -1,3 +1,4 @@
+export type { Progress, RunEvent } from "../pipeline/events.ts";
 export type * from "../pipeline/options.ts";
 export type { Preview } from "../pipeline/preview.ts";
 export type {
@@ -10,6 +11,7 @@ export type {
   TargetReport,
 } from "../records/report.ts";
 export { reportSchema } from "../records/report-schema.ts";
+export type { Seconds, Step } from "../records/seconds.ts";
 export type { ShapeContext } from "../records/style.ts";
 export { executePlan } from "./execute-plan.ts";
 export { renderReport } from "./render-report.ts";

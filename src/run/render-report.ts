@@ -2,15 +2,20 @@ import * as z from "zod";
 import { lastLine } from "../checks/run-command.ts";
 import { checkOptions } from "../pipeline/read-options.ts";
 import { claimWord, type Report, type TargetReport } from "../records/report.ts";
+import { type Seconds, STEPS } from "../records/seconds.ts";
 import { columns, head, oneLine, printable } from "../text/plain.ts";
 import { markdownReport } from "./markdown-report.ts";
 
-/** The report as plain text for a terminal or a chat, or as Markdown for a comment. `evidence` adds each target's gates and commands. */
+/**
+ * The report as plain text for a terminal or a chat, or as Markdown for a comment. In plain text, `evidence` adds each
+ * target's gates and commands, and `seconds` a table of where the time went.
+ */
 export function renderReport(
   report: Report,
-  options: { evidence?: boolean; format?: "text" | "markdown" } = {},
+  options: { evidence?: boolean; seconds?: boolean; format?: "text" | "markdown" } = {},
 ): string {
-  checkOptions({ evidence: z.boolean().optional(), format: z.enum(["text", "markdown"]).optional() }, options);
+  const flag = z.boolean().optional();
+  checkOptions({ evidence: flag, seconds: flag, format: z.enum(["text", "markdown"]).optional() }, options);
   const { evidence, format } = options;
   if (format === "markdown") return markdownReport(report);
   const several = new Set(report.targets.map(({ repository }) => repository)).size > 1;
@@ -36,8 +41,19 @@ export function renderReport(
     columns([["Line", "Status", "Proof", "Detail"], ...rows]),
     ...notes,
     ...(report.warnings ?? []).map(oneLine),
+    ...(options.seconds && report.seconds ? [timeTable(report, name)] : []),
     `${counts.join(", ")}.${cost}`,
   ].join("\n\n");
+}
+
+function timeTable({ targets, seconds }: Report, name: (target: TargetReport) => string): string {
+  const steps = STEPS.filter((step) => seconds?.steps[step] !== undefined);
+  const row = (label: string, spent?: Seconds) => [
+    label,
+    ...[spent?.total, ...steps.map((step) => spent?.steps[step])].map((amount) => amount?.toFixed(1) ?? "-"),
+  ];
+  const rows = targets.map((target) => row(name(target), target.seconds));
+  return columns([["Seconds", "total", ...steps], ...rows, row("the run", seconds)]);
 }
 
 function proof(target: TargetReport): string {

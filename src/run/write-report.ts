@@ -4,17 +4,18 @@ import type { Plan } from "../plan/types.ts";
 import type { Cost, Report, TargetReport } from "../records/report.ts";
 import { lineOf } from "../task/line.ts";
 export async function writeReport(
-  { secrets, emit, remotes }: Pick<Context, "secrets" | "emit" | "remotes">,
+  context: Pick<Context, "secrets" | "emit" | "remotes" | "runId" | "warnings" | "seconds">,
   { task, targets: planned }: Plan,
   outcomes: Outcomes,
   cost?: Cost,
 ): Promise<Report> {
+  const { secrets, emit, remotes, runId, seconds } = context;
   const targets = planned.map((target): TargetReport => {
     const { unaffected, staleEvidence, lostRace, ...outcome } = outcomes.get(target.directory) as Outcome;
-    const warnings = [...(outcome.warnings ?? []), ...remotes.warnings(target.repository)];
-    return { ...lineOf(target), ...outcome, gates: outcome.gates ?? [], warnings };
+    const warnings = [...(outcome.warnings ?? []), ...context.warnings(target), ...remotes.warnings(target.repository)];
+    return { ...lineOf(target), ...outcome, gates: outcome.gates ?? [], warnings, seconds: seconds(target) };
   });
   for (const report of targets) emit({ type: "target-finished", ...lineOf(report), report });
   const title = await secrets.mask(task.title);
-  return { formatVersion: 1, task: { id: task.id, title }, targets, ...(cost && { cost }) };
+  return { formatVersion: 1, task: { id: task.id, title }, targets, ...(cost && { cost }), runId, seconds: seconds() };
 }

@@ -1,9 +1,7 @@
+import { countsAsCredential } from "../input/credentials.ts";
+
 /** What stands in a secret's place, in every text that everyline shows or stores. */
 export const MASK = "[secret]";
-
-// Shorter values and stock passwords are ordinary words. Masking them would garble text, and block harmless changes.
-const SHORTEST = 6;
-const STOCK_PASSWORD = /^(?:postgres|password|changeme|example|testing|secret)$/i;
 
 export type Mask = (text: string) => string;
 
@@ -13,7 +11,7 @@ export type Mask = (text: string) => string;
  */
 export function credentialsAmong(values: Iterable<string>): string[] {
   const spellings = [...values]
-    .filter((value) => value.length >= SHORTEST && !STOCK_PASSWORD.test(value))
+    .filter(countsAsCredential)
     .flatMap((value) => [value, JSON.stringify(value).slice(1, -1), urlEncoded(value)]);
   return [...new Set(spellings)].sort((a, b) => b.length - a.length);
 }

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { fields, flag, list, optional, phrase, text } from "../input/fields.ts";
 import { oneLine } from "../text/plain.ts";
+import { command } from "./checks.ts";
 import { LIMITS } from "./limits.ts";
 import { branchName, commitId, refName, repositoryId, taskId } from "./names.ts";
 import { pullRequestOptions } from "./pull-request-options.ts";
-import { command } from "./settings.ts";
 import type { Task } from "./types.ts";
 
 const defaultedRepository = optional(repositoryId).describe("Leave out to use the task's repository.");

@@ -2,36 +2,16 @@ import * as z from "zod";
 import { checkBranchName } from "../branches/check-name.ts";
 import { fitsTemplate } from "../branches/work-branch.ts";
 import type { Issue } from "../errors.ts";
-import { fields, flag, fromText, list, optional, phrase, text } from "../input/fields.ts";
+import { fields, flag, fromText, list, optional, text } from "../input/fields.ts";
 import { parse, refuseIfAny } from "../input/parse.ts";
+import { checksSchema, pathGlob } from "./checks.ts";
 import { labelPatterns } from "./label-patterns.ts";
 import { LIMITS } from "./limits.ts";
 import { branchName, repositoryId, workBranchTemplate } from "./names.ts";
 import { pullRequestOptions } from "./pull-request-options.ts";
-import type { Checks, RepositorySettings } from "./types.ts";
-
-export const command = text(LIMITS.command).trim();
-
-const resultsGlob = phrase
-  .overwrite((glob) => glob.replace(/\/$/, "/**/*.xml").replace(/^(?:\.\/)+/, ""))
-  .refine(
-    (glob) => !/^[/!]|(?:^|\/)\.\.(?:\/|$)/.test(glob),
-    "must be a glob inside the checkout, such as reports/*.xml",
-  );
-
-export const checksSchema = fields({
-  setup: optional(command).describe("A shell command that installs what the line needs."),
-  verify: optional(command).describe("A shell command that exits with 0 when the line is healthy."),
-  results: optional(resultsGlob).describe("A glob for the JUnit XML files that verify writes, such as reports/*.xml."),
-});
+import type { RepositorySettings } from "./types.ts";
 
 const count = fromText(z.int("must be a whole number").positive("must be above 0"));
-
-const pathGlob = phrase
-  // A folder, written as in a .gitignore, would otherwise match no file.
-  .overwrite((glob) => glob.replace(/\/$/, "/**").replace(/^(?:\.?\/)+/, ""))
-  // One glob matching is enough, so "!a/**" would match every file outside a/.
-  .refine((glob) => !glob.startsWith("!"), 'must not start with "!": list only what should match');
 
 export const policyFields = {
   requireProof: fromText(z.literal([true, false, "independent"], 'must be true, false or "independent"')),
@@ -134,11 +114,4 @@ export function readSettings(repositories: readonly RepositorySettings[]): FindS
 
 export function maintainedLines(settings: RepositorySettings): string[] {
   return [...new Set(settings.maintainedBranches)];
-}
-
-/** Each command comes from the first of these lines that has its own, or else from the repository. */
-export function checksFor({ checks, branchChecks = {} }: RepositorySettings, lines: readonly string[]): Checks {
-  const layers = [...lines.map((line) => (Object.hasOwn(branchChecks, line) ? branchChecks[line] : {})), checks];
-  const first = (field: keyof Checks) => layers.find((layer) => layer?.[field])?.[field];
-  return { setup: first("setup"), verify: first("verify"), results: first("results") };
 }

@@ -43,12 +43,18 @@ export interface PullRequestOptions {
 
 /** Shell commands, run at the root of a checkout. */
 export interface Checks {
-  /** Installs what the line needs. What it writes is not part of the change. */
+  /** Installs dependencies. It runs with only `installInputs` present, so that its output can serve many trees. */
+  install?: string;
+  /** Globs for the files that `install` reads. The default covers the usual manifests and lock files. */
+  installInputs?: readonly string[];
+  /** Runs after `install`, once for each tree, and may depend on any file. What either writes is not part of the change. */
   setup?: string;
   /** Exits with 0 when the line is healthy. */
   verify?: string;
   /** A glob for the JUnit XML files that `verify` writes. TAP in its output is read with no setting. */
   results?: string;
+  /** Variables for each of the line's commands. Not for credentials, since plans are stored. */
+  env?: Readonly<Record<string, string>>;
 }
 
 /** What a repository's gates demand. */

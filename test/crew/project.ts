@@ -35,8 +35,9 @@ export function project(lines: Record<string, Files> = { main: BASE }) {
 }
 
 /** A crew on that repository, whose steps a test takes one at a time. */
-export async function crewAtWork(lines?: Record<string, Files>) {
+export async function crewAtWork(lines?: Record<string, Files>, checks = {}) {
   const made = project(lines);
+  Object.assign(made.repositories[0].checks, checks);
   const clock = simulatedClock();
   const store = memoryBoard();
   const board = openBoard(store, { clock });

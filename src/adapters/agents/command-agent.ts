@@ -29,6 +29,7 @@ export function commandAgent(options: CommandAgentOptions): AgentDriver {
   }
 
   return {
+    reportsCost: false,
     check: program.check,
     secrets: program.secrets,
     async start(workspace) {

@@ -9,7 +9,22 @@ export interface Engine {
   recordSuffix: string;
   /** The primitives of the bare repository at `path`, which need not exist yet. */
   open(path: string, signal: AbortSignal): Primitives;
+  copier?: Copier;
 }
+
+/** Gives one checkout's `saveCopy`. */
+export type Copier = (place: {
+  disk: Disk;
+  /** The workspace, the checkout, and the other paths that belong to it. */
+  root: string;
+  path: string;
+  beside: string[];
+  /** A folder for the copies. */
+  shelf: string;
+  signal: AbortSignal;
+  /** Waits until the disk's clock has moved on. */
+  nextTick(): Promise<unknown>;
+}) => Required<GitFolder>["saveCopy"];
 
 export interface FetchRequest extends Required<Omit<Parameters<GitStore["fetch"]>[1], "likeClone">> {
   /** Makes history `deeper` than it is, for this fetch and for later ones. */
@@ -22,7 +37,7 @@ export interface RemoteRefs {
   tags: Map<string, { id: string; target: string }>;
 }
 
-export interface Primitives extends Omit<Required<GitStore>, "fetch" | "checkout" | "folder"> {
+export interface Primitives extends Omit<Required<GitStore>, "fetch" | "checkout" | "completeCheckout" | "folder"> {
   /** Makes the repository unless it is there. It is called before anything else. */
   create(): Promise<void>;
   /** Is given the error of every failed call, and throws it or a better one. */

@@ -7,6 +7,7 @@ import type { Checkout, CheckoutRecord, Engine, Primitives } from "./engine.ts";
 import { gitFailed } from "./failures.ts";
 import { ORIGIN_FILE } from "./inspect/misplaced.ts";
 import { LAYOUT } from "./layout.ts";
+import { inParallel } from "./parallel.ts";
 
 export type Root = { engine: Engine; root: string };
 
@@ -18,6 +19,10 @@ export function recordPaths({ engine, root }: Root, path: string): [records: str
 
 export function homeOf({ root }: Root, path: string): string {
   return `${root}/${LAYOUT.homes}/${digest(path.slice(root.length + 1), 24)}`;
+}
+
+export function shelfOf({ root }: Root, path: string): string {
+  return `${root}/${LAYOUT.copies}/${digest(path.slice(root.length + 1), 24)}`;
 }
 
 export async function readRecord(workspace: Root, path: string): Promise<CheckoutRecord | undefined> {
@@ -80,7 +85,8 @@ export async function removeCheckout(workspace: Root, path: string): Promise<voi
   const { disk } = workspace.engine;
   // If a folder above it has become a symlink, the path now leads to somebody else's files.
   if (await disk.isFolderIn(workspace.root, foldersAbove(path).at(-1) as string)) await disk.remove(path);
-  for (const own of [...recordPaths(workspace, path), homeOf(workspace, path)]) await disk.remove(own);
+  for (const own of recordPaths(workspace, path)) await disk.remove(own);
+  await inParallel([homeOf(workspace, path), shelfOf(workspace, path)], disk.remove);
 }
 
 function replaced(path: string) {

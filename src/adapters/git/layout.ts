@@ -11,6 +11,8 @@ export const LAYOUT = {
   records: "records",
   /** A home folder for each checkout's commands. */
   homes: "homes",
+  /** Pristine copies of checkouts that have been set up. */
+  copies: "copies",
   scratch: "scratch",
   /** What a run has written down of its work, for a repeat. */
   notes: "notes",

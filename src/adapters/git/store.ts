@@ -1,8 +1,9 @@
 import type { FolderInspector, GitFolder, GitStore } from "../../ports/git-engine.ts";
+import { completeCheckout } from "./complete-checkout.ts";
 import { randomName } from "./disk.ts";
 import type { Engine } from "./engine.ts";
 import { cancelled } from "./failures.ts";
-import { createCheckout, homeOf, openCheckout, removeCheckout } from "./folder.ts";
+import { createCheckout, homeOf, openCheckout, recordPaths, removeCheckout, shelfOf } from "./folder.ts";
 import { inspectorOf } from "./inspect/inspector.ts";
 import { checkDirectory, folderName, LAYOUT } from "./layout.ts";
 import { mergeWithAttributes } from "./merge-attributes.ts";
@@ -37,9 +38,19 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
 
   function folder(path: string): GitFolder {
     const open = () => openCheckout(workspace, path);
+    const home = homeOf(workspace, path);
+    const inspector = inspectorOf(workspace, path, git.snapshot);
+    const place = { root, path, beside: [home, recordPaths(workspace, path)[0]], shelf: shelfOf(workspace, path) };
+    const saveCopy = engine.copier?.({ ...place, disk: engine.disk, signal, nextTick: inspector.now });
     return {
       path,
-      home: homeOf(workspace, path),
+      home,
+      saveCopy:
+        saveCopy &&
+        method(async () => {
+          const copy = await saveCopy();
+          return copy && { restore: method(copy.restore), remove: method(copy.remove) };
+        }),
       takeFiles: method(async (globs) => takeFiles(engine.disk, (await open()).path, globs)),
       snapshot: method(async (options) => git.snapshot(await open(), options?.skip ?? [])),
       untrackedFolders: method(async () => (await git.untrackedFolders(await open())).sort()),
@@ -47,7 +58,7 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
         paths.length > 0 ? git.filters(await open(), paths, options?.committed) : new Map(),
       ),
       inspector: Object.fromEntries(
-        Object.entries(inspectorOf(workspace, path, git.snapshot)).map(([name, call]) => [name, method(call)]),
+        Object.entries(inspector).map(([name, call]) => [name, method(call)]),
       ) as unknown as FolderInspector,
       remove: () => track(() => removeCheckout(workspace, path)),
     };
@@ -62,6 +73,7 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
       await createCheckout(workspace, path, request, { store, tree }, git.writeFiles);
       return folder(path);
     }),
+    completeCheckout: method(({ path }, request) => completeCheckout(workspace, git, path, request)),
     folder: (directory) => folder(`${root}/${LAYOUT.cwd}/${checkDirectory(directory)}`),
     push: method(origin.push),
     readCommit: method(git.readCommit),

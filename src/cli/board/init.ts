@@ -12,6 +12,7 @@ export interface InitOptions {
   repository: string;
   base: string;
   verify: string;
+  install?: string;
   setup?: string;
   tests?: string[];
   env?: string[];
@@ -25,7 +26,7 @@ export interface InitOptions {
 }
 
 export async function init({ board, dir, name }: Context, options: InitOptions): Promise<Reply> {
-  const { base, verify, setup, tests, env, silence, ageLimit, attempts } = options;
+  const { base, verify, install, setup, tests, env, silence, ageLimit, attempts } = options;
   const address = options.repository.trim();
   if (!address || !verify.trim())
     throw new EverylineError("invalid-options", "--repository and --verify cannot be empty.");
@@ -36,7 +37,7 @@ export async function init({ board, dir, name }: Context, options: InitOptions):
   const isPath = !/^[^/]{2,}:/.test(address);
   const url = isPath ? resolveFolder(address) : address;
   const id = /(\w[\w.-]{0,60}?)(?:\/?\.git)?\/*$/.exec(url)?.[1] ?? "repository";
-  const given = { id, defaultBranch: base, checks: { setup, verify }, testPaths: tests };
+  const given = { id, defaultBranch: base, checks: { install, setup, verify }, testPaths: tests };
   const repositories = [parse(repositorySettingsSchema, given, "invalid-settings", "settings")];
   const settings: BoardSettings = {
     repositories,

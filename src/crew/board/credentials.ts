@@ -24,5 +24,7 @@ export function typedText(action: Action): string {
   }
   if (action.type !== "configured") return "";
   const checks = action.settings.repositories.flatMap((r) => [r.checks, ...Object.values(r.branchChecks ?? {})]);
-  return checks.flatMap((commands) => Object.values(commands ?? {})).join("\n");
+  return checks
+    .flatMap(({ env = {}, ...commands } = {}) => [...Object.values(commands), ...Object.values(env)])
+    .join("\n");
 }

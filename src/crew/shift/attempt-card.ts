@@ -1,3 +1,4 @@
+import { EverylineError } from "../../errors.ts";
 import type { Batch } from "../../pipeline/batch.ts";
 import { checkAdapters } from "../../pipeline/check-adapters.ts";
 import { checkRules } from "../../pipeline/check-rules.ts";
@@ -53,6 +54,7 @@ export async function attemptCard(shift: Shift, assignment: Assignment): Promise
   ).finally(costs.written);
   if (changes.stopped) return void (await record({ type: "parked", card: card.id, reason: changes.stopped }));
 
+  haltIfCostIsUnknown(shift, changes);
   const unchanged = unchangedIn(plan, changes);
   if ("reason" in unchanged) return unchanged;
   await retryTemporary(shift, context.signal, () => handIn(assignment, place.name, changes.active, unchanged));
@@ -63,6 +65,14 @@ async function awaitTurnToStart(shift: Shift, signal: AbortSignal): Promise<void
   const { clock } = shift.board;
   while (clock.now() < shift.nextStart && !signal.aborted) await clock.sleep(shift.nextStart - clock.now(), signal);
   shift.nextStart = clock.now() + shift.options.stagger;
+}
+
+/** A session that ends `over-budget` while the board is within its limit has reported no cost, and so would the next. */
+function haltIfCostIsUnknown(shift: Shift, { ended }: Batch<Change>): void {
+  for (const outcome of shift.budget.signal.aborted ? [] : ended.values()) {
+    if (outcome.status !== "failed" || outcome.error.code !== "over-budget") continue;
+    shift.halt(new EverylineError("invalid-options", outcome.error.message));
+  }
 }
 
 /** The targets that were left alone, or why there is nothing to hand in: a card goes in whole or not at all. */

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { EverylineError } from "../../errors.ts";
 import { fields } from "../../input/fields.ts";
 import { parse } from "../../input/parse.ts";
-import type { RunEvent, RunOptions } from "../../pipeline/options.ts";
+import type { RunEvent } from "../../pipeline/events.ts";
+import type { RunOptions } from "../../pipeline/options.ts";
 import { adapter, runFields } from "../../pipeline/read-options.ts";
 import type { AgentDriver } from "../../ports/agent-driver.ts";
 import type { RepositorySettings, TaskInput } from "../../task/types.ts";
@@ -69,7 +70,6 @@ const crewFields = {
   mergeMethod: z.enum(["squash", "merge"]).optional(),
   workers: z.int().min(1).max(100).default(2),
   maxAttempts: z.int().min(1).default(DEFAULTS.maxAttempts),
-  maxCost: z.number().positive().optional(),
   stagger: pause.default(10_000),
   retryDelay: pause.default(60_000),
   silence: pause.positive().default(DEFAULTS.silence),

@@ -1,6 +1,7 @@
 import { EverylineError, messageOf } from "../../errors.ts";
 import { checkAdapters } from "../../pipeline/check-adapters.ts";
-import { createContext, ignoringErrors } from "../../pipeline/context.ts";
+import { createContext } from "../../pipeline/context.ts";
+import { ignoringErrors } from "../../pipeline/events.ts";
 import { safeError } from "../../pipeline/outcome.ts";
 import { readSettings } from "../../task/settings.ts";
 import type { Role } from "../board/events.ts";

@@ -27,7 +27,7 @@ export function checkOutCard(seat: Seat, id: string): Promise<CheckoutResult> {
     const current = card.workspaces.find(({ name }) => name === card.workspace);
     if (current?.member === seat.name) return { status: "checked-out", folders: current.folders };
     await checkRules(assignment.context, assignment.plan.task, assignment.plan.targets);
-    const result = await checkOutAttempt(assignment);
+    const result = await checkOutAttempt(assignment, { lookAtBase: false });
     return "folders" in result ? { status: result.status, folders: result.folders } : result;
   });
 }
@@ -38,12 +38,12 @@ export function checkOwner({ check, card }: Assignment): Promise<void> {
 }
 
 /** Each attempt has a workspace of its own, so a member that was taken for dead can spoil nobody's work. */
-export async function checkOutAttempt(assignment: Assignment) {
+export async function checkOutAttempt(assignment: Assignment, options = { lookAtBase: true }) {
   const { card, record } = assignment;
   const { name, workspace, discard } = await newWorkspace(assignment);
   let recorded = false;
   try {
-    const result = await checkOutInto(assignment, workspace);
+    const result = await checkOutInto(assignment, workspace, options);
     if (result.status === "parked") await record({ type: "parked", card: card.id, reason: result.reason });
     if (result.status !== "checked-out") return result;
     await record({ type: "checked-out", card: card.id, workspace: name, folders: result.folders });
@@ -54,7 +54,7 @@ export async function checkOutAttempt(assignment: Assignment) {
   }
 }
 
-async function checkOutInto(assignment: Assignment, workspace: GitWorkspace) {
+async function checkOutInto(assignment: Assignment, workspace: GitWorkspace, options: { lookAtBase: boolean }) {
   const { context, plan, card } = assignment;
   const stop = (status: "parked" | "failed", reason: string) => ({ status, reason: asReason(reason) });
   const isMerged = (target: PlanTarget) => card.work.some((work) => work.merged && sameLine(work, target));
@@ -79,6 +79,7 @@ async function checkOutInto(assignment: Assignment, workspace: GitWorkspace) {
     workspace,
     { active: await Promise.all(jobs), ended: new Map() },
     reading,
+    options,
   );
   for (const outcome of ended.values()) if (outcome.status === "failed") return stop("failed", outcome.error.message);
   const absent = plan.targets.filter(isMerged).map(({ directory }) => directory);

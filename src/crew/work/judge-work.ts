@@ -7,7 +7,7 @@ import type { Proof } from "../board/events.ts";
 
 /** The pipeline's judge step, with its results in the form that the board keeps. `failure` says why the tree fails. */
 export async function judgeWork(context: JudgeContext, job: Job, tree: string, test?: string) {
-  const { results, failure } = await judgeTree(context, job, tree, test);
+  const { results, failure } = await judgeTree(context, job, tree, test).finally(job.runner.clear);
   const error = failure && gateError({ ...failure, detail: tail(failure.detail, 2500) });
   return { gates: results.map(shortened), failure: error && `${job.target.branch}: ${error.code}: ${error.message}` };
 }

@@ -67,6 +67,7 @@ function situation({ job, before, verified }: CheckedOut): string {
       ? "revise it. It holds this task's earlier work and any commits that people added. Keep those, and change only " +
         'what the specification as it now stands, or new feedback, calls for. Add "revision" to its entry in your reply: a sentence or two on what you changed this time.'
       : "yours to work on.",
+    job.target.checks.install && "The install command has already been run in it.",
     job.target.checks.setup && "The setup command has already been run in it.",
     before && findings[before.outcome],
     verified && `The verify command ${verified.outcome === "passed" ? "passes" : "already fails"} on its base.`,

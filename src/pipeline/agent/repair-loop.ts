@@ -8,10 +8,10 @@ import { authorTurn } from "./author-turn.ts";
 import { judgeState } from "./judge-state.ts";
 import { repairPrompt } from "./prompts.ts";
 import { reviewTurn, withoutVerdict } from "./review-turn.ts";
-import type { Session } from "./session.ts";
+import type { Session, SessionContext } from "./session.ts";
 import type { TurnContext } from "./take-turn.ts";
 import { inPhase, judgementOf, type States, type TargetState, updateEach } from "./target-state.ts";
-export type AgentContext = TurnContext & JudgeContext & Pick<Context, "concurrency" | "repairRounds" | "turnTimeout">;
+export type AgentContext = TurnContext & JudgeContext & SessionContext & Pick<Context, "concurrency" | "repairRounds">;
 
 export interface Conversation {
   author: Session;

@@ -9,21 +9,25 @@ import type {
 } from "../../ports/agent-driver.ts";
 import type { Cost } from "../../records/report.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
+import type { Line } from "../../task/types.ts";
 import { head, printable, tail } from "../../text/plain.ts";
 import type { Context } from "../context.ts";
 
 const CLOSE_TIMEOUT = 10_000;
 const REPLY_LENGTH = 1 << 20;
 
-/** An agent session that starts at its first turn, keeps to the time limit, and says nothing secret in events. */
+/** An agent session that starts at its first turn, keeps to the limits of time and cost, and says nothing secret in events. */
 export interface Session {
-  turn(request: TurnRequest): Promise<string>;
+  /** `targets` are those that the turn is about. */
+  turn(request: TurnRequest, targets: Line[]): Promise<string>;
   /** Gives what the session cost, where the agent said. */
   close(): Promise<Cost | undefined>;
 }
 
+export type SessionContext = Pick<Context, "signal" | "secrets" | "emit" | "timed" | "budget" | "turnTimeout">;
+
 export function createSession(
-  { signal, secrets, emit, turnTimeout }: Pick<Context, "signal" | "secrets" | "emit" | "turnTimeout">,
+  { signal, secrets, emit, timed, budget, turnTimeout }: SessionContext,
   driver: AgentDriver,
   workspace: Omit<AgentWorkspace, "signal">,
   onCost?: (spent: Cost) => void,
@@ -41,29 +45,39 @@ export function createSession(
       const { amount, currency } = activity;
       const spent = amount - (cost?.amount ?? 0);
       if (spent >= 0) cost = { amount, currency };
-      if (spent > 0) onCost?.({ amount: spent, currency });
+      if (spent > 0) for (const hear of [onCost, budget.spend]) hear?.({ amount: spent, currency });
     }
     events = events
       .then(async () => emit({ type: "agent-activity", activity: await masked(secrets, activity) }))
       .catch(() => {});
   }
 
+  async function ask(request: TurnRequest): Promise<string> {
+    try {
+      const { text } = await withDeadline(turnTimeout, AbortSignal.any([signal, budget.signal]), async () => {
+        started ??= Promise.resolve(driver.start({ ...workspace, signal: lifetime.signal, onActivity }));
+        return (await started).turn(request);
+      });
+      budget.afterTurn(cost);
+      return tail(text ?? "", REPLY_LENGTH);
+    } catch (error) {
+      lifetime.abort(error);
+      if (error instanceof EverylineError) throw error;
+      const how = error instanceof TimedOut ? error.message : `failed: ${messageOf(error)}`;
+      throw new EverylineError("agent-failed", `The agent's ${request.kind} turn ${how}`, { retryable: true });
+    } finally {
+      await events;
+    }
+  }
+
   return {
-    async turn(request) {
-      try {
-        const { text } = await withDeadline(turnTimeout, signal, async () => {
-          started ??= Promise.resolve(driver.start({ ...workspace, signal: lifetime.signal, onActivity }));
-          return (await started).turn(request);
-        });
-        return tail(text ?? "", REPLY_LENGTH);
-      } catch (error) {
-        lifetime.abort(error);
-        if (error instanceof EverylineError) throw error;
-        const how = error instanceof TimedOut ? error.message : `failed: ${messageOf(error)}`;
-        throw new EverylineError("agent-failed", `The agent's ${request.kind} turn ${how}`, { retryable: true });
-      } finally {
-        await events;
-      }
+    async turn(request, targets) {
+      const { kind, prompt } = request;
+      budget.beforeTurn();
+      emit({ type: "turn-started", kind, targets, prompt: await secrets.mask(prompt) });
+      const reply = await timed(kind === "review" ? "review" : "agent", targets, () => ask(request));
+      emit({ type: "turn-finished", targets, reply: await secrets.mask(printable(reply)) });
+      return reply;
     },
     async close() {
       // The work is already captured, so a session that will not close costs nothing but its processes.

@@ -25,8 +25,10 @@ export async function takeTurn(
   let reply: string;
   try {
     context.signal.throwIfAborted();
-    context.emit({ type: "turn-started", kind, targets: about.map(({ job }) => lineOf(job.target)) });
-    reply = await session.turn({ kind, prompt });
+    reply = await session.turn(
+      { kind, prompt },
+      about.map(({ job }) => lineOf(job.target)),
+    );
   } catch (thrown) {
     // Nothing has been paid for yet, so an agent that cannot start stops the whole run.
     if (kind === "implement" && thrown instanceof EverylineError && thrown.code === "agent-missing") throw thrown;

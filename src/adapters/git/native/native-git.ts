@@ -10,6 +10,7 @@ import { localEnvironment } from "../program/environment.ts";
 import { listBranches, locate } from "../program/remote.ts";
 import { failed, runGit } from "../program/run-git.ts";
 import { openWorkspace } from "../workspace.ts";
+import { copier } from "./copies/copier.ts";
 import { nativeDisk } from "./disk.ts";
 import { RECORD_SUFFIX } from "./folder.ts";
 import { primitivesAt } from "./store.ts";
@@ -39,7 +40,7 @@ export function nativeGit(options: NativeGitOptions): GitEngine {
       if (!isUsable) await checkVersion().catch(asEverylineError);
       isUsable = true;
       const workspace = await openWorkspace(
-        { disk: await nativeDisk(), recordSuffix: RECORD_SUFFIX, open },
+        { disk: await nativeDisk(), recordSuffix: RECORD_SUFFIX, open, copier },
         dir,
         name,
         options,

@@ -11,7 +11,10 @@ const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const NO_OBJECT = "0".repeat(40);
 const MEMORY_LIMIT = 4_000_000;
 
-export type Objects = Omit<Required<GitStore>, "fetch" | "push" | "merge" | "checkout" | "folder"> & {
+export type Objects = Omit<
+  Required<GitStore>,
+  "fetch" | "push" | "merge" | "checkout" | "completeCheckout" | "folder"
+> & {
   readCommits(ids: readonly string[]): Promise<Commit[]>;
 };
 

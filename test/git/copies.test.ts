@@ -1,0 +1,85 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { nativeGit } from "everyline/node";
+import { expect, test } from "vitest";
+import { tempDir, tempRepository } from "../support/repository.ts";
+
+const PREPARE = `mkdir -p deps/a deps/empty deps/locked "$HOME/cache"; echo one > deps/a/file; echo two > "$HOME/cache/file"
+echo three > deps/locked/file; echo odd > "deps/$(printf '\\377')"; chmod 555 deps/locked; chmod 755 deps/a/file
+ln -s a/file deps/link; touch -d 2001-02-03 deps/a/file`;
+
+// Each name with its kind, mode, date to the microsecond and link, and then each file's content.
+const DESCRIBE = `find . "$HOME" -printf '%p %y %m %.17T@ %l\\n' | sort; find . "$HOME" -type f -exec cksum {} + | sort`;
+
+async function prepared() {
+  const origin = tempRepository({ main: { "src/main.js": "main\n" } });
+  const workspace = await nativeGit({ dir: tempDir() }).open("test");
+  const store = workspace.store("acme/widgets");
+  await store.fetch({ url: origin.path }, { branches: ["main"] });
+  const folder = await store.checkout({ directory: "main", commit: origin.tip("main"), scratch: true });
+  mkdirSync(folder.home, { recursive: true });
+  const outside = tempDir();
+  const env = { PATH: process.env.PATH, HOME: folder.home, OUTSIDE: outside };
+  const sh = (script: string) => execFileSync("sh", ["-ec", script], { cwd: folder.path, env, encoding: "latin1" });
+  sh(PREPARE);
+  const shelved = () => readdirSync(join(dirname(workspace.cwd), "copies"), { recursive: true }).length;
+  return { folder, sh, outside, shelved };
+}
+
+test.each([
+  ["an edit that keeps the size and the date", "echo ONE > deps/a/file; touch -d 2001-02-03 deps/a/file"],
+  ["an edit through a hard link", 'ln deps/a/file "$OUTSIDE/link"; echo ONE > "$OUTSIDE/link"; rm "$OUTSIDE/link"'],
+  ["new and removed files", "rm src/main.js deps/link; rmdir deps/empty; mkdir new; touch new/file deps/a/new"],
+  ["other modes", "chmod 644 deps/a/file; chmod 755 deps/locked; rm deps/locked/file; chmod 0 deps/a"],
+  ["a folder turned into a link", 'rm -r deps/a; ln -s "$OUTSIDE" deps/a'],
+  ["a file turned into a link", 'ln -sf "$OUTSIDE/file" deps/a/file; ln -sf elsewhere deps/link'],
+  ["a file turned into a folder or a pipe", "rm deps/a/file src/main.js; mkdir deps/a/file; mkfifo src/main.js"],
+  ["edits in the home", 'echo TWO > "$HOME/cache/file"; touch "$HOME/.npmrc"'],
+  ["a home turned into a link", 'rm -r "$HOME"; ln -s "$OUTSIDE" "$HOME"'],
+  ["edits in .git, and to a name that is not UTF-8", `echo x >> .git/config; echo x > "deps/$(printf '\\377')"`],
+])("a restore undoes %s", async (_, damage) => {
+  const { folder, sh, outside } = await prepared();
+  const before = sh(DESCRIBE);
+  const copy = await folder.saveCopy();
+  for (const _round of [1, 2]) {
+    sh(damage);
+    expect(await copy.restore()).toBe(true);
+    expect([sh(DESCRIBE), readdirSync(outside)]).toEqual([before, []]);
+  }
+  await folder.remove();
+});
+
+test("copies share what they have in common, and a restore leaves alone what has not changed", async () => {
+  const { folder, sh, shelved } = await prepared();
+  const first = await folder.saveCopy();
+  const [count, { ctimeMs }] = [shelved(), statSync(join(folder.path, "deps/a/file"))];
+  sh("echo built > built");
+  const second = await folder.saveCopy();
+  expect(shelved()).toBe(count + 1);
+  await first.restore();
+  expect(sh("ls")).not.toContain("built");
+  await first.remove();
+  expect(await second.restore()).toBe(true);
+  expect([sh("cat built"), statSync(join(folder.path, "deps/a/file")).ctimeMs]).toEqual(["built\n", ctimeMs]);
+  await second.remove();
+  expect(shelved()).toBe(1);
+  await folder.remove();
+  expect(shelved()).toBe(0);
+});
+
+test("once there is a copy, a write no longer goes through a hard link into a shared store", async () => {
+  const { folder, sh, outside } = await prepared();
+  sh('echo shared > "$OUTSIDE/file"; ln "$OUTSIDE/file" deps/shared');
+  await folder.saveCopy();
+  sh("echo edited > deps/shared");
+  expect(readFileSync(join(outside, "file"), "utf8")).toBe("shared\n");
+  await folder.remove();
+});
+
+test("there is no copy of what cannot be copied", async () => {
+  const { folder, sh, shelved } = await prepared();
+  sh("mkfifo pipe");
+  expect([await folder.saveCopy(), shelved()]).toEqual([undefined, 1]);
+  await folder.remove();
+});
