@@ -8,6 +8,7 @@ const sections = {
   isomorphic: () => import("./isomorphic.ts"),
   upload: () => import("./upload.ts"),
   scale: () => import("./scale.ts"),
+  missing: () => import("./missing.ts"),
   bundle: () => import("./bundle.ts"),
   reply: () => import("./reply.ts"),
   picks: () => import("./picks.ts"),

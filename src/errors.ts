@@ -15,6 +15,8 @@ export type ErrorCode =
   | "source-branch-missing"
   | "reference-missing"
   | "source-not-merged"
+  | "bad-signature"
+  | "invalid-event"
   | "branch-exists"
   | "branch-rule"
   | "repository-empty"

@@ -1,5 +1,10 @@
 export { type AffectedLine, type AffectedOptions, checkAffected } from "./check-affected.ts";
+export { readCiEvent } from "./events/read-ci-event.ts";
+export { readWebhook } from "./events/read-webhook.ts";
+export { runJob } from "./events/run-job.ts";
+export { tasksForJob } from "./events/tasks-for-job.ts";
 export type * from "./events/types.ts";
+export { findMissing } from "./missing/find-missing.ts";
+export { renderMissing } from "./missing/render-missing.ts";
 export type * from "./missing/types.ts";
-export { findMissing, readCiEvent, readWebhook, renderMissing, runJob, tasksForJob } from "./signatures.ts";
 export { type PullRequestInput, type PullRequestTaskOptions, taskFromPullRequest } from "./task-from-pull-request.ts";

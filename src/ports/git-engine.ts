@@ -51,6 +51,8 @@ export interface GitStore {
    * engine's setting, or whole with `fullHistory`. Throws `branch-missing` or `reference-missing`.
    */
   fetch(remote: Remote, request: FetchRequest): Promise<Map<string, string>>;
+  /** The remote's tags, by name without `refs/tags/`, with their commits. */
+  listTags?(remote: Remote): Promise<Map<string, string>>;
   /** Moves one branch only if it is at `expected`. With no `expected` it only creates; with no `commit` it deletes. */
   push(remote: Remote, update: BranchUpdate): Promise<PushResult>;
 
@@ -75,6 +77,8 @@ export interface GitStore {
 
   /** The files that differ, in path order, with no rename detection. With no `from`, every file of `to`. */
   compare(from: string | undefined, to: string): Promise<FileChange[]>;
+  /** `compare` for many pairs of trees at once, where that is faster than one at a time. */
+  compareAll?(pairs: readonly { from: string; to: string }[]): Promise<FileChange[][]>;
   /** The tree with each change's `after` put at its path. A file replaces a folder in its way, and the reverse. */
   overlay(tree: string, changes: readonly FileChange[]): Promise<string>;
   /** A three-way merge that needs no history and runs no merge driver. Without it, only whole files are merged. */

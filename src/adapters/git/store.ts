@@ -75,12 +75,17 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
     }),
     completeCheckout: method(({ path }, request) => completeCheckout(workspace, git, path, request)),
     folder: (directory) => folder(`${root}/${LAYOUT.cwd}/${checkDirectory(directory)}`),
+    listTags: method(async (remote) => {
+      const { tags } = await git.listRefs(remote);
+      return new Map([...tags].map(([name, { target }]) => [name, target]));
+    }),
     push: method(origin.push),
     readCommit: method(git.readCommit),
     writeCommit: method(git.writeCommit),
     log: method(git.log),
     mergeBase: method(git.mergeBase),
     compare: method(git.compare),
+    compareAll: git.compareAll && method(git.compareAll),
     overlay: method(git.overlay),
     merge: method((trees) => mergeWithAttributes(git, trees)),
     writeBlob: method(git.writeBlob),

@@ -11,6 +11,8 @@ export interface BackportJob {
   id: string;
   /** As a `/backport` comment names them. Without them, the labels choose. */
   lines?: string[];
+  /** The labels that were just added, where the event tells. Unless one is a request, there is nothing to do. */
+  added?: string[];
 }
 
 /** Follows up on backports that exist. */

@@ -13,7 +13,7 @@ const MEMORY_LIMIT = 4_000_000;
 
 export type Objects = Omit<
   Required<GitStore>,
-  "fetch" | "push" | "merge" | "checkout" | "completeCheckout" | "folder"
+  "fetch" | "push" | "merge" | "checkout" | "completeCheckout" | "folder" | "listTags"
 > & {
   readCommits(ids: readonly string[]): Promise<Commit[]>;
 };
@@ -58,7 +58,21 @@ export function objectsOf(repository: Repository): Objects {
 
     async compare(from = EMPTY_TREE, to) {
       if (from === to) return [];
-      return parseChanges(await ask(["diff-tree", "-r", "-z", "--no-renames", checkId(from), checkId(to), "--"]));
+      const output = await ask(["diff-tree", "-r", "-z", "--no-renames", checkId(from), checkId(to), "--"]);
+      return parseChanges(splitFields(output));
+    },
+
+    async compareAll(pairs) {
+      const input = pairs.map(({ from, to }) => `${checkId(from)} ${checkId(to)}\n`).join("");
+      const fields = splitFields(await git(["diff-tree", "--stdin", "-r", "-z", "--no-renames"], { input }));
+      const answers = pairs.map((): FileChange[] => []);
+      for (let i = 0, pair = -1; i < fields.length; i += 2) {
+        // Git repeats each pair on a line before its changes, so those lines share a field with the next change.
+        const lines = (fields[i] as string).split("\n");
+        pair += lines.length - 1;
+        answers[pair]?.push(...parseChanges([lines.at(-1) as string, fields[i + 1] as string]));
+      }
+      return answers;
     },
 
     async overlay(tree, changes) {
@@ -79,8 +93,7 @@ export function objectsOf(repository: Repository): Objects {
 }
 
 /** Reads git's raw diff format, with `-z`. */
-function parseChanges(output: Uint8Array): FileChange[] {
-  const fields = splitFields(output);
+function parseChanges(fields: readonly string[]): FileChange[] {
   const changes: FileChange[] = [];
   for (let i = 0; i < fields.length; i += 2) {
     const [oldMode, newMode, oldId, newId] = (fields[i] as string).slice(1).split(" ");

@@ -1,0 +1,89 @@
+import * as z from "zod";
+import { EverylineError } from "../../errors.ts";
+import { fields, list, optional, phrase } from "../../input/fields.ts";
+import { parse } from "../../input/parse.ts";
+import { ignoringErrors } from "../../pipeline/context.ts";
+import { safeError } from "../../pipeline/outcome.ts";
+import { checkOptions, connectionFields } from "../../pipeline/read-options.ts";
+import { connect, type Remotes } from "../../pipeline/remotes.ts";
+import type { PullRequest } from "../../ports/git-host.ts";
+import { LIMITS } from "../../task/limits.ts";
+import { commitId, repositoryId } from "../../task/names.ts";
+import { lineNamed, readLabel } from "../../task/targets-from-labels.ts";
+import type { RepositorySettings, Task } from "../../task/types.ts";
+import { labelledLines, listLines } from "../choose-targets.ts";
+import { findPullRequest, pullRequestId, settingsOf } from "../find-pull-request.ts";
+import { type PullRequestInput, type PullRequestTaskOptions, taskFromPullRequest } from "../task-from-pull-request.ts";
+import { backportsToUpdate } from "./backports-to-update.ts";
+import type { BackportJob, EventJob } from "./types.ts";
+
+const names = optional(list(phrase, LIMITS.entries));
+const jobSchema = z.discriminatedUnion(
+  "type",
+  [
+    fields({ type: z.literal("backport"), repository: repositoryId, id: pullRequestId, lines: names, added: names }),
+    fields({
+      type: z.literal("update"),
+      repository: repositoryId,
+      id: pullRequestId.optional(),
+      line: z.string().optional(),
+      commit: commitId.optional(),
+    }).refine(({ id, line, commit }) => [id, line, commit].filter(Boolean).length === 1, "needs one of id, line and commit"),
+  ],
+  'must be "backport" or "update"',
+);
+
+/** One task for each original that the job is about. There is none where there is nothing to do. */
+export async function tasksForJob(
+  job: EventJob,
+  repositories: readonly RepositorySettings[],
+  options: PullRequestTaskOptions,
+): Promise<Task[]> {
+  const parsed = parse(jobSchema, job, "invalid-options", "job") as EventJob;
+  checkOptions({ ...connectionFields, onWarning: z.function().optional() }, options);
+  const settings = settingsOf(parsed.repository, repositories);
+  const remotes = connect(options);
+  const warn = ignoringErrors(options.onWarning);
+  const finding =
+    parsed.type === "update" ? backportsToUpdate(remotes, parsed, settings) : requested(remotes, parsed, settings, warn);
+  const inputs = await finding.catch(async (error) => Promise.reject(await safeError(remotes, error)));
+
+  const tasks: Task[] = [];
+  for (const input of inputs) {
+    try {
+      tasks.push(await taskFromPullRequest({ ...input, repository: settings.id }, repositories, options));
+    } catch (error) {
+      // One original that can never be read must not hold up the line's other backports for ever.
+      if (inputs.length === 1 || !(error instanceof EverylineError) || error.retryable) throw error;
+      warn(`The backports of pull request ${input.id} were left out. ${error.message}`);
+    }
+  }
+  return tasks;
+}
+
+async function requested(
+  { host }: Remotes,
+  job: BackportJob,
+  settings: RepositorySettings,
+  warn: (warning: string) => void,
+): Promise<PullRequestInput[]> {
+  if (job.added && !job.added.some((label) => readLabel(label, settings).isRequest)) return [];
+  const { pullRequest } = await findPullRequest(host, job, [settings]);
+  const { lines, warnings } = job.lines?.length ? namedLines(job.lines, pullRequest, settings) : labelledLines(pullRequest, settings);
+  if (job.lines?.length && lines.length === 0) throw new EverylineError("invalid-task", warnings.join("\n"));
+  for (const warning of warnings) warn(warning);
+  return lines.length > 0 ? [{ id: pullRequest.id, targets: lines.map((branch) => ({ branch })) }] : [];
+}
+
+/** A comment reaches no further than a label does. */
+function namedLines(names: readonly string[], { base }: PullRequest, settings: RepositorySettings) {
+  const lines = new Set<string>();
+  const warnings: string[] = [];
+  for (const name of names) {
+    const line = lineNamed(name, settings) ?? readLabel(name, settings).line;
+    if (!line) warnings.push(`"${name}" names no line. ${listLines(settings)}`);
+    else if (line === base) warnings.push(`It was merged into ${base}, so that line needs no backport.`);
+    else lines.add(line);
+  }
+  return { lines: [...lines], warnings };
+}
