@@ -36,7 +36,8 @@ function generate(path: string): Map<string, Set<string>> {
     for (const n of numbers.slice(0, last)) edits[n % FILES].push(n);
     return edits;
   };
-  const load = (commits: string[]) => execFileSync("git", ["fast-import", "--quiet"], { cwd: path, env, input: commits.join("") });
+  const load = (commits: string[]) =>
+    execFileSync("git", ["fast-import", "--quiet"], { cwd: path, env, input: commits.join("") });
 
   git(scratch, "init", "--quiet", "--bare", "--initial-branch=main", path);
   const onMain = editsUpTo(0);
@@ -48,7 +49,12 @@ function generate(path: string): Map<string, Set<string>> {
     const picked = numbers.filter((n) => n > fork && n % 20 === 0);
     const onLine = editsUpTo(fork);
     const message = (n: number) => subject(n) + (n % 40 === 0 ? `\n\n(cherry picked from commit ${ids[n]})` : "");
-    const first = commit(line, fork + 1, `Release ${line}`, `from ${ids[fork]}\nM 100644 inline VERSION\n${data(line)}`);
+    const first = commit(
+      line,
+      fork + 1,
+      `Release ${line}`,
+      `from ${ids[fork]}\nM 100644 inline VERSION\n${data(line)}`,
+    );
     load([first, ...picked.map((n) => commit(line, n + 100, message(n), edit(onLine, n)))]);
     present.set(line, new Set([...ids.slice(0, fork + 1), ...picked.map((n) => ids[n])]));
   }
@@ -95,6 +101,8 @@ export async function run({ rounds = 3 }: Settings): Promise<void> {
   const samples: number[][] = [];
   for (let round = 0; round < rounds; round++) samples.push([await everyline(), cherryMark()]);
   const [ours, gits] = [0, 1].map((way) => samples.map((round) => round[way]).sort((a, b) => a - b)[rounds >> 1]);
-  console.log(`findMissing ${ours.toFixed(0)} ms without its fetch, git ${gits.toFixed(0)} ms, medians of ${rounds} rounds`);
+  console.log(
+    `findMissing ${ours.toFixed(0)} ms without its fetch, git ${gits.toFixed(0)} ms, medians of ${rounds} rounds`,
+  );
   printTargets([["findMissing against git log --cherry-mark", ours / gits, 3]]);
 }

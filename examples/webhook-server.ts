@@ -8,7 +8,13 @@ import { type EventJob, EverylineError, readWebhook, renderReport, runJob } from
 import { gitea } from "everyline/gitea";
 import { localShell, nativeGit } from "everyline/node";
 
-const { GITEA_URL = "", EVERYLINE_TOKEN = "", WEBHOOK_SECRET = "", PORT = "8080", WORK_DIR = ".everyline" } = process.env;
+const {
+  GITEA_URL = "",
+  EVERYLINE_TOKEN = "",
+  WEBHOOK_SECRET = "",
+  PORT = "8080",
+  WORK_DIR = ".everyline",
+} = process.env;
 const repositories = JSON.parse(readFileSync(process.argv[2] ?? "repositories.json", "utf8"));
 const host = gitea({ baseUrl: GITEA_URL, token: EVERYLINE_TOKEN });
 // Add an `agent` here, and it adapts the lines on which the pick fails.

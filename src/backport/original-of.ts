@@ -5,7 +5,11 @@ import type { RepositorySettings } from "../task/types.ts";
 import { backportId } from "./task-from-pull-request.ts";
 
 /** What finds the backport of a pull request to a line. */
-export function backportQuery({ id: repository, workBranch, fork }: RepositorySettings, original: string, base: string) {
+export function backportQuery(
+  { id: repository, workBranch, fork }: RepositorySettings,
+  original: string,
+  base: string,
+) {
   return { repository, head: workBranchName(backportId(original), base, workBranch), base, ...(fork && { fork }) };
 }
 

@@ -35,6 +35,8 @@ ENABLED = false
 MAX_RESPONSE_ITEMS = ${pageSize}
 [actions]
 ENABLED = false
+[webhook]
+ALLOWED_HOST_LIST = loopback
 [cors]
 ENABLED = true
 HEADERS = Authorization,Content-Type,User-Agent

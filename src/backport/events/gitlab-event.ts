@@ -53,5 +53,7 @@ export function readGitLabEvent(payload: unknown): HostEvent | undefined {
   const { object_attributes: request, changes } = read(MergeRequest);
   if (request.action === "merge") return { ...from, kind: "merged", id: request.iid };
   const added = changes?.labels?.current?.filter((label) => !changes.labels?.previous?.includes(label)) ?? [];
-  return request.state === "merged" && added.length > 0 ? { ...from, kind: "labelled", id: request.iid, added } : undefined;
+  return request.state === "merged" && added.length > 0
+    ? { ...from, kind: "labelled", id: request.iid, added }
+    : undefined;
 }

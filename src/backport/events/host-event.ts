@@ -31,7 +31,9 @@ export async function jobFor(event: HostEvent | undefined, host: GitHost): Promi
   switch (event.kind) {
     case "merged":
       // An app, such as a merge queue, can merge although the host lists it among nobody's collaborators.
-      return event.byApp || (await mayHaveMerged(host, event)) ? { type: "backport", repository, id: event.id } : undefined;
+      return event.byApp || (await mayHaveMerged(host, event))
+        ? { type: "backport", repository, id: event.id }
+        : undefined;
     case "labelled":
       return ifWriter({ type: "backport", repository, id: event.id, ...(event.added && { added: event.added }) });
     case "commented": {

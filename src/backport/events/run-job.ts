@@ -23,12 +23,8 @@ export async function runJob(
   const { host, git, signal } = run;
   const connection = { host, git, signal };
 
-  async function backport(task: Task): Promise<Report> {
-    return executePlan(planRun(task, repositories), run);
-  }
-
-  /** A repeat is what mends an open backport. */
-  async function update(task: Task): Promise<Report> {
+  // An update is a repeat: that is what mends an open backport.
+  async function carryOut(task: Task): Promise<Report> {
     const plan = planRun(task, repositories);
     const report = await executePlan(plan, run);
     if (!run.dryRun && report.targets.some(({ status }) => status === "merged")) {
@@ -41,7 +37,7 @@ export async function runJob(
   const errors: unknown[] = [];
   for (const task of await tasksForJob(job, repositories, { ...connection, onWarning })) {
     try {
-      reports.push(await (job.type === "update" ? update(task) : backport(task)));
+      reports.push(await carryOut(task));
     } catch (error) {
       errors.push(error);
     }

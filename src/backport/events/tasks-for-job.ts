@@ -13,6 +13,7 @@ import { lineNamed, readLabel } from "../../task/targets-from-labels.ts";
 import type { RepositorySettings, Task } from "../../task/types.ts";
 import { labelledLines, listLines } from "../choose-targets.ts";
 import { findPullRequest, pullRequestId, settingsOf } from "../find-pull-request.ts";
+import { originalOf } from "../original-of.ts";
 import { type PullRequestInput, type PullRequestTaskOptions, taskFromPullRequest } from "../task-from-pull-request.ts";
 import { backportsToUpdate } from "./backports-to-update.ts";
 import type { BackportJob, EventJob } from "./types.ts";
@@ -28,7 +29,10 @@ const jobSchema = z.discriminatedUnion(
       id: pullRequestId.optional(),
       line: z.string().optional(),
       commit: commitId.optional(),
-    }).refine(({ id, line, commit }) => [id, line, commit].filter(Boolean).length === 1, "needs one of id, line and commit"),
+    }).refine(
+      ({ id, line, commit }) => [id, line, commit].filter(Boolean).length === 1,
+      "needs one of id, line and commit",
+    ),
   ],
   'must be "backport" or "update"',
 );
@@ -45,7 +49,9 @@ export async function tasksForJob(
   const remotes = connect(options);
   const warn = ignoringErrors(options.onWarning);
   const finding =
-    parsed.type === "update" ? backportsToUpdate(remotes, parsed, settings) : requested(remotes, parsed, settings, warn);
+    parsed.type === "update"
+      ? backportsToUpdate(remotes, parsed, settings)
+      : requested(remotes, parsed, settings, warn);
   const inputs = await finding.catch(async (error) => Promise.reject(await safeError(remotes, error)));
 
   const tasks: Task[] = [];
@@ -62,17 +68,23 @@ export async function tasksForJob(
 }
 
 async function requested(
-  { host }: Remotes,
+  remotes: Remotes,
   job: BackportJob,
   settings: RepositorySettings,
   warn: (warning: string) => void,
 ): Promise<PullRequestInput[]> {
   if (job.added && !job.added.some((label) => readLabel(label, settings).isRequest)) return [];
-  const { pullRequest } = await findPullRequest(host, job, [settings]);
-  const { lines, warnings } = job.lines?.length ? namedLines(job.lines, pullRequest, settings) : labelledLines(pullRequest, settings);
+  const { pullRequest } = await findPullRequest(remotes.host, job, [settings]);
+  const { lines, warnings } = job.lines?.length
+    ? namedLines(job.lines, pullRequest, settings)
+    : labelledLines(pullRequest, settings);
   if (job.lines?.length && lines.length === 0) throw new EverylineError("invalid-task", warnings.join("\n"));
   for (const warning of warnings) warn(warning);
-  return lines.length > 0 ? [{ id: pullRequest.id, targets: lines.map((branch) => ({ branch })) }] : [];
+  const { id } = pullRequest;
+  if (lines.length > 0) return [{ id, targets: lines.map((branch) => ({ branch })) }];
+  // One of our own was merged, so its original's comment is out of date, and its branch can go.
+  const isOurs = await originalOf(remotes.host, pullRequest, settings);
+  return isOurs ? backportsToUpdate(remotes, { type: "update", repository: settings.id, id }, settings) : [];
 }
 
 /** A comment reaches no further than a label does. */

@@ -15,7 +15,9 @@ const SHORTEST_ID = 7;
 
 /** Git's `-x` line, the Linux kernel's `commit … upstream`, and our trailer for the backport of a pull request. */
 export function claimsIn(message: string): string[] {
-  const picked = message.match(/(?<=cherry[ -]picked from commit )[\da-f]{7,64}|(?<=^commit )[\da-f]{7,64}(?= upstream)/gim);
+  const picked = message.match(
+    /(?<=cherry[ -]picked from commit )[\da-f]{7,64}|(?<=^commit )[\da-f]{7,64}(?= upstream)/gim,
+  );
   const originals = message.match(/(?<=^[ \t]*Everyline-Task: backport-)\d+(?=\s|$)/gm) ?? [];
   // A backport that has several commits may have been merged only in part, and then those that it names are all it has.
   return picked ?? originals.map((id) => `#${id}`);

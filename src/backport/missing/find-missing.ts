@@ -27,7 +27,12 @@ const MAX_IGNORED = 100_000;
 
 const ignored = z
   .union([z.string(), z.int()])
-  .transform((entry) => String(entry).trim().toLowerCase().replace(/^(?:!|(?=\d{1,6}$))/, "#"))
+  .transform((entry) =>
+    String(entry)
+      .trim()
+      .toLowerCase()
+      .replace(/^(?:!|(?=\d{1,6}$))/, "#"),
+  )
   .refine((entry) => /^(?:#\d+|[\da-f]{7,64})$/.test(entry), "must be at least 7 digits of a commit id, or such as #7");
 
 const pattern = phrase.transform((source, context) => {
@@ -59,7 +64,9 @@ export async function findMissing(
   const { since, subject = FIX, labels = ["bug", "security"], ignore = [] } = given;
   const settings = settingsOf(given.repository, repositories);
   const { id: repository, defaultBranch } = settings;
-  const names = [...new Set(given.lines?.length ? given.lines : maintainedLines(settings))].filter((name) => name !== defaultBranch);
+  const names = [...new Set(given.lines?.length ? given.lines : maintainedLines(settings))].filter(
+    (name) => name !== defaultBranch,
+  );
   if (names.length === 0) {
     const message = `there is none but ${defaultBranch}: name some, or set the maintainedBranches of ${repository}`;
     throw refusal("invalid-options", "input", [{ path: ["lines"], message }]);
@@ -69,7 +76,12 @@ export async function findMissing(
   return inWorkspace(remotes, options, async (workspace) => {
     const store = workspace.store(repository);
     const warnings = new Set<string>();
-    const search: Search = { remotes, store, settings, warn: (warning) => warnings.add(remotes.secrets.redact(warning)) };
+    const search: Search = {
+      remotes,
+      store,
+      settings,
+      warn: (warning) => warnings.add(remotes.secrets.redact(warning)),
+    };
     const tips = await remotes.fetch(store, repository, { branches: [defaultBranch, ...names], fullHistory: true });
     const workBranches = await fetchWorkBranches(search);
     const main = tips.get(defaultBranch) as string;

@@ -2,14 +2,19 @@ import type { Commit } from "../../ports/git-engine.ts";
 import { subjectOf } from "../landed-commits.ts";
 import { netEffect, type Patch } from "./patches.ts";
 
+/** The branch's own chain of commits, newest first. `commits` has the tip first. */
+export function mainline(commits: readonly Commit[]): Commit[] {
+  const byId = new Map(commits.map((commit) => [commit.id, commit]));
+  const chain: Commit[] = [];
+  for (let commit = commits[0]; commit; commit = byId.get(commit.parents[0] ?? "")) chain.push(commit);
+  return chain;
+}
+
 /** For each commit that a merge brought to the branch, that merge. `commits` has the tip first. */
 export function mergesThatBrought(commits: readonly Commit[]): Map<string, Commit> {
   const unplaced = new Map(commits.map((commit) => [commit.id, commit]));
-  const chain: Commit[] = [];
-  for (let commit = commits[0]; commit; commit = unplaced.get(commit.parents[0] ?? "")) {
-    chain.push(commit);
-    unplaced.delete(commit.id);
-  }
+  const chain = mainline(commits);
+  for (const { id } of chain) unplaced.delete(id);
   const merges = new Map<string, Commit>();
   for (const merge of chain.reverse()) {
     const waiting = merge.parents.slice(1);
@@ -27,7 +32,9 @@ export function mergesThatBrought(commits: readonly Commit[]): Map<string, Commi
 /** The pull request that a git host's default message for a squash or a merge names. */
 export function pullRequestIn({ message }: Commit): string | undefined {
   const inSubject = /\(#(\d+)\)(?: from \S+ into \S+)?$|^Merge pull request #(\d+)/.exec(subjectOf(message));
-  return inSubject?.[1] ?? inSubject?.[2] ?? /^(?:See merge request \S*!|Reviewed-on: \S+\/pulls\/)(\d+)/m.exec(message)?.[1];
+  return (
+    inSubject?.[1] ?? inSubject?.[2] ?? /^(?:See merge request \S*!|Reviewed-on: \S+\/pulls\/)(\d+)/m.exec(message)?.[1]
+  );
 }
 
 /** The subject without the number that a squash adds. */

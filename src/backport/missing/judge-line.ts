@@ -51,13 +51,16 @@ export async function judgeLine(
     // A pick whose conflicts a person settled keeps its author, date and subject.
     return picked.conflicts.every(({ path }) => twin?.changes.some((change) => change.path === path));
   }
-  const judge = async (fix: Candidate) => ((await isPresent(fix)) ? "present" : isClaimed(fix, open) ? "open" : "missing");
+  const judge = async (fix: Candidate) =>
+    (await isPresent(fix)) ? "present" : isClaimed(fix, open) ? "open" : "missing";
   return pMap(fixes, judge, { concurrency: IO_CONCURRENCY });
 }
 
 function claimsOn({ own, backports }: LineFacts, standing: readonly Commit[]) {
   const ids = new Set(standing.map(({ id }) => id));
-  const reverted = new Set(own.filter(({ id }) => !ids.has(id)).flatMap(({ id, message }) => [id, ...claimsIn(message)]));
+  const reverted = new Set(
+    own.filter(({ id }) => !ids.has(id)).flatMap(({ id, message }) => [id, ...claimsIn(message)]),
+  );
   const merged = backports.flatMap(({ pullRequest: { state, mergeCommit = "" }, claims }) =>
     state === "merged" && !reverted.has(mergeCommit) ? claims.filter((claim) => !reverted.has(claim)) : [],
   );

@@ -4,7 +4,7 @@ import type { Commit } from "../../ports/git-engine.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
 import { landedCommits, subjectOf } from "../landed-commits.ts";
 import { type Candidate, isClaimed } from "./claims.ts";
-import { mergesThatBrought, pullRequestIn, withoutReverted } from "./history.ts";
+import { mainline, mergesThatBrought, pullRequestIn, withoutReverted } from "./history.ts";
 import { orWarn, type Search } from "./search.ts";
 
 export interface FixRules {
@@ -42,7 +42,8 @@ async function pullRequestsByCommit(search: Search, commits: readonly Commit[], 
   const { id: repository, defaultBranch: base } = settings;
   const byCommit = new Map<string, PullRequest>();
   if (!host.listPullRequests) {
-    if (rules.labels.length > 0) warn("This git host cannot list pull requests, so fixes are known only by their subjects.");
+    if (rules.labels.length > 0)
+      warn("This git host cannot list pull requests, so fixes are known only by their subjects.");
     return byCommit;
   }
   if (commits.length === 0) return byCommit;
@@ -60,7 +61,7 @@ async function pullRequestsByCommit(search: Search, commits: readonly Commit[], 
     const ids = await orWarn(search, pullRequest, landedCommits({ store, fetch, listCommits }, pullRequest));
     for (const id of ids) byCommit.set(id, pullRequest);
   }
-  const merged = await host.listPullRequests({ repository, base, state: "merged", since: commits.at(-1)?.parents[0] });
+  const merged = await host.listPullRequests({ repository, base, state: "merged", since: mainline(commits).at(-1)?.parents[0] });
   await pMap(merged, place, { concurrency: IO_CONCURRENCY });
   return byCommit;
 }

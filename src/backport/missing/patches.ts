@@ -15,7 +15,8 @@ export async function readPatches(store: GitStore, commits: Iterable<Commit>, kn
   const pairs: { id: string; from: string; to: string }[] = [];
   for (const { id, parents, tree } of new Map([...commits].map((commit) => [commit.id, commit])).values()) {
     const [parent, second] = parents;
-    if (parent && !second) pairs.push({ id, from: (known.get(parent) ?? (await store.readCommit(parent))).tree, to: tree });
+    if (parent && !second)
+      pairs.push({ id, from: (known.get(parent) ?? (await store.readCommit(parent))).tree, to: tree });
   }
   const changed = (await store.compareAll?.(pairs)) ?? [];
   for (const { from, to } of pairs.slice(changed.length)) changed.push(await store.compare(from, to));

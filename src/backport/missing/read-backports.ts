@@ -62,7 +62,10 @@ export async function readBackports(
     return [{ pullRequest, claims: original ? [`#${original}`] : claims }];
   }
   const listed = await host.listPullRequests?.({ repository, base });
-  return [...found, ...(listed ? (await pMap(listed, asListed, CONCURRENT)).flat() : await byName(search, line, fixes))];
+  return [
+    ...found,
+    ...(listed ? (await pMap(listed, asListed, CONCURRENT)).flat() : await byName(search, line, fixes)),
+  ];
 }
 
 function isSilent({ parents, message }: Commit): boolean {

@@ -12,14 +12,20 @@ export function renderMissing(missing: MissingFixes, options: { format?: "text" 
   const { lines, fixes, warnings } = missing;
   const due = fixes.filter((fix) => lines.some((line) => fix.lines[line] !== "present"));
   const summary =
-    fixes.length === 0 ? "No fixes were found." : `Fixes that have not reached every line: ${due.length} of ${fixes.length}.`;
+    fixes.length === 0
+      ? "No fixes were found."
+      : `Fixes that have not reached every line: ${due.length} of ${fixes.length}.`;
   const isMarkdown = options.format === "markdown";
   const grid = due.length > 0 && (isMarkdown ? markdownTable : textTable)(lines, due);
   return [grid, summary, ...warnings.map(isMarkdown ? prose : oneLine)].filter(Boolean).join("\n\n");
 }
 
 function textTable(lines: readonly string[], fixes: readonly Fix[]): string {
-  const row = (fix: Fix) => [fix.commit.slice(0, 10), ...lines.map((line) => fix.lines[line] ?? ""), head(fix.title, TITLE_WIDTH)];
+  const row = (fix: Fix) => [
+    fix.commit.slice(0, 10),
+    ...lines.map((line) => fix.lines[line] ?? ""),
+    head(fix.title, TITLE_WIDTH),
+  ];
   return columns([["commit", ...lines, "fix"], ...fixes.map(row)]);
 }
 

@@ -1,0 +1,71 @@
+import { runJob, tasksForJob } from "everyline";
+import { expect, test } from "vitest";
+import { project, REPOSITORY as repository, smallest } from "./project.ts";
+
+async function linesFor(p, job, options = {}) {
+  const tasks = await tasksForJob({ repository, ...job }, p.repositories, { ...p.options, ...options });
+  return tasks.map(({ id, targets }) => `${id}: ${targets.map(({ branch }) => branch)}`);
+}
+
+test("a backport goes where the labels or the comment say, and only to lines", async () => {
+  const p = project();
+  p.fix({ labels: ["backport 1.x"] });
+  p.fix({ labels: ["backport 0.x"] });
+  const warnings = [];
+  const lines = (job) =>
+    linesFor(p, { type: "backport", id: "1", ...job }, { onWarning: (text) => warnings.push(text) });
+  expect(await lines({ added: ["backport 1.x"] })).toEqual(["backport-1: 1.x"]);
+  expect(await lines({ added: ["docs"] })).toEqual([]);
+  expect(await lines({ id: "2" })).toEqual([]);
+  expect(await lines({ lines: ["2", "fix-0", "main"] })).toEqual(["backport-1: 2.x"]);
+  expect(warnings).toEqual(
+    [/"backport 0.x" names no line/, /"fix-0" names no line/, /merged into main/].map((text) =>
+      expect.stringMatching(text),
+    ),
+  );
+  await expect(lines({ lines: ["9.x"] })).rejects.toThrow('"9.x" names no line');
+  await expect(lines({ type: "other" })).rejects.toMatchObject({ code: "invalid-options" });
+});
+
+test("an update leads from a backport, a line or a commit to the original, and adds no line", async () => {
+  const p = project(["1.x", "2.x", "3.x", "4.x"]);
+  p.fix({ labels: ["backport 4.x"] });
+  const backportTo = (base, fields = {}) => {
+    p.on(`everyline/backport-1/${base}`, `origin/${base}`);
+    p.commit(`For ${base}`);
+    p.run("branch", base, `origin/${base}`);
+    return p.open(`everyline/backport-1/${base}`, { base, ...fields });
+  };
+  const [first, second] = [backportTo("1.x"), backportTo("2.x")];
+  backportTo("3.x", { state: "closed" });
+  const foreign = backportTo("4.x", { fork: "stranger/widgets" });
+  p.push();
+  const lines = (job, options?) => linesFor(p, { type: "update", ...job }, options);
+  expect(await lines({ id: "1" })).toEqual(["backport-1: 1.x,2.x"]);
+  expect(await lines({ id: first.id })).toEqual(["backport-1: 1.x"]);
+  expect(await lines({ line: "2.x" })).toEqual(["backport-1: 2.x"]);
+  expect(await lines({ commit: second.headCommit })).toEqual(["backport-1: 2.x"]);
+  for (const job of [{ id: foreign.id }, { line: "4.x" }, { line: "topic" }, { commit: p.tip("main") }])
+    expect(await lines(job)).toEqual([]);
+  await expect(lines({ line: "2.x" }, { host: smallest(p.host) })).rejects.toThrow("has listPullRequests");
+  await expect(lines({})).rejects.toThrow("needs one of id, line and commit");
+});
+
+test.each([undefined, "bot/{hash}"])(
+  "a job opens a backport, and an update sweeps it once it is merged (%s)",
+  async (workBranch) => {
+    const p = project(["1.x"], { workBranch });
+    p.fix({ labels: ["backport 1.x"] });
+    const run = async (job) =>
+      (await runJob({ repository, ...job }, p.repositories, p.options)).flatMap(({ targets }) => targets);
+    const [{ pullRequest, status }] = await run({ type: "backport", id: "1" });
+    expect([status, p.origin.read(pullRequest.head, "fix-0.txt")]).toEqual(["opened", "fixed\n"]);
+    p.host.records(pullRequest).commits = [{ message: p.origin.git("log", "-1", "--format=%B", pullRequest.head) }];
+    expect(await run({ type: "update", line: "1.x" })).toMatchObject([{ status: "opened", action: "none" }]);
+
+    p.origin.git("branch", "-f", "1.x", pullRequest.head);
+    p.host.edit(pullRequest, { state: "merged" });
+    expect(await run({ type: "backport", id: pullRequest.id })).toMatchObject([{ status: "merged" }]);
+    expect(p.origin.branches()).not.toContain(pullRequest.head);
+  },
+);
