@@ -7,7 +7,7 @@ import { allLines } from "../../task/targets-from-labels.ts";
 import type { RepositorySettings } from "../../task/types.ts";
 import { findPullRequest } from "../find-pull-request.ts";
 import { requireMethods } from "../host-methods.ts";
-import { backportQuery, originalOf } from "../original-of.ts";
+import { backportPlace, originalOf } from "../original-of.ts";
 import type { PullRequestInput } from "../task-from-pull-request.ts";
 import type { UpdateJob } from "./types.ts";
 
@@ -38,7 +38,7 @@ async function candidates(remotes: Remotes, job: UpdateJob, settings: Repository
   if ("id" in job && job.id) {
     const { pullRequest } = await findPullRequest(host, job, [settings]);
     if (pullRequest.state !== "merged") return [pullRequest];
-    const find = (line: string) => host.findPullRequest(backportQuery(settings, pullRequest.id, line));
+    const find = (line: string) => remotes.findPullRequest(backportPlace(settings, pullRequest.id, line));
     const backports = await pMap(allLines(settings), find, { concurrency: IO_CONCURRENCY });
     return [pullRequest, ...backports.filter((backport) => backport !== undefined)];
   }

@@ -3,7 +3,7 @@ import { isWorkBranch } from "../../branches/work-branch.ts";
 import { IO_CONCURRENCY } from "../../pipeline/batch.ts";
 import type { Commit } from "../../ports/git-engine.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
-import { backportQuery, originalOf } from "../original-of.ts";
+import { backportPlace, originalOf } from "../original-of.ts";
 import { type Candidate, claimsIn } from "./claims.ts";
 import { titleOf } from "./history.ts";
 import { orWarn, type Search } from "./search.ts";
@@ -44,9 +44,9 @@ export async function readBackports(
 
   async function onBranch([head, tip]: [string, string]): Promise<Backport[]> {
     if (!head.includes(base) && settings.workBranch?.includes("{line}") !== false) return [];
-    const pullRequest = await host.findPullRequest({ repository, head, base, ...(fork && { fork }) });
+    const pullRequest = await search.remotes.findPullRequest({ repository, workBranch: head, branch: base, fork });
     // What was pushed after the merge is not on the line.
-    if (!pullRequest || (pullRequest.state !== "open" && pullRequest.headCommit !== tip)) return [];
+    if (pullRequest?.base !== base || (pullRequest.state !== "open" && pullRequest.headCommit !== tip)) return [];
     return [{ pullRequest, claims: (await store.log(tip, line.tip)).flatMap(({ message }) => claimsIn(message)) }];
   }
   const found = (await pMap(workBranches, onBranch, CONCURRENT)).flat();
@@ -79,8 +79,8 @@ async function byName({ remotes, settings }: Search, line: LineHistory, fixes: r
   const isRepeated = ({ commit }: Candidate) => titles.includes(titleOf(commit).replace(/^\S+: /, ""));
   const originals = new Set(fixes.flatMap((fix) => (fix.pullRequest && isRepeated(fix) ? fix.pullRequest : [])));
   async function find(id: string): Promise<Backport[]> {
-    const pullRequest = await remotes.host.findPullRequest(backportQuery(settings, id, line.name));
-    return pullRequest ? [{ pullRequest, claims: [`#${id}`] }] : [];
+    const pullRequest = await remotes.findPullRequest(backportPlace(settings, id, line.name));
+    return pullRequest?.base === line.name ? [{ pullRequest, claims: [`#${id}`] }] : [];
   }
   return (await pMap(originals, find, CONCURRENT)).flat();
 }
