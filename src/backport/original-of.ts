@@ -13,7 +13,8 @@ export function backportPlace({ id, workBranch, fork }: RepositorySettings, orig
 export async function originalOf(host: GitHost, pullRequest: PullRequest, settings: RepositorySettings) {
   const { head, base, fork = settings.id } = pullRequest;
   if (!isWorkBranch(head, settings) || !sameRepository(fork, settings.fork ?? settings.id)) return undefined;
-  const namedIn = (text: string) => originalsIn(text).find((id) => backportPlace(settings, id, base).workBranch === head);
+  const namedIn = (text: string) =>
+    originalsIn(text).find((id) => backportPlace(settings, id, base).workBranch === head);
   if (settings.workBranch?.includes("{task}") !== false) return namedIn(head);
   // This template hides the task's id, but the commits' trailers have it.
   const commits = (await host.listCommits?.(pullRequest)) ?? [];

@@ -45,9 +45,15 @@ export const runFields = {
 };
 
 export function executeFields({ task }: Plan) {
-  const agent = task.source ? runFields.agent.optional() : runFields.agent;
-  return { ...runFields, agent, dryRun: z.boolean().optional(), approve: callback };
+  return task.source ? backportFields : { ...backportFields, agent: runFields.agent };
 }
+
+export const backportFields = {
+  ...runFields,
+  agent: runFields.agent.optional(),
+  dryRun: z.boolean().optional(),
+  approve: callback,
+};
 
 /** Refuses a bad value, and any key that is not among the fields: an ignored `dryrun` would push. */
 export function checkOptions(shape: z.ZodRawShape, options: unknown): void {

@@ -78,7 +78,8 @@ export function connect(options: ConnectionOptions, secrets = createSecrets(), w
     signal,
     listBranches,
     findPullRequest: async (target) => (await findPullRequests(host, target)).pullRequest,
-    listTags: (store, repository) => retrying(signal, async () => store.listTags?.(await locate(repository)) ?? new Map()),
+    listTags: (store, repository) =>
+      retrying(signal, async () => store.listTags?.(await locate(repository)) ?? new Map()),
     warnings: (repository) => [...(warnings.get(repository) ?? [])],
     fetch(store, repository, request) {
       const likeClone = withCommands && { branches: branchesIn(withCommands, repository) };

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { taskStatus } from "../../maintenance/status.ts";
 import { applySweep, planSweep } from "../../maintenance/sweep.ts";
-import { checkOptions, runFields } from "../../pipeline/read-options.ts";
+import { backportFields, checkOptions } from "../../pipeline/read-options.ts";
 import { planRun } from "../../plan/plan-run.ts";
 import type { Report } from "../../records/report.ts";
 import { executePlan } from "../../run/execute-plan.ts";
@@ -18,7 +18,7 @@ export async function runJob(
   repositories: readonly RepositorySettings[],
   options: JobOptions,
 ): Promise<Report[]> {
-  checkOptions({ ...runFields, onWarning: z.function().optional() }, options);
+  checkOptions({ ...backportFields, onWarning: z.function().optional() }, options);
   const { onWarning, ...run } = options;
   const { host, git, signal } = run;
   const connection = { host, git, signal };

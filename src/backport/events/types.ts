@@ -39,8 +39,7 @@ export type CiEvent =
   /** GitLab: the job's environment. */
   | { variables: Readonly<Record<string, string | undefined>> };
 
-export interface JobOptions extends Omit<RunOptions, "agent"> {
-  agent?: RunOptions["agent"];
+export interface JobOptions extends RunOptions {
   /** Hears of a request that names no line, and of a backport that an update had to leave out. */
   onWarning?(warning: string): void;
 }

@@ -61,7 +61,12 @@ async function pullRequestsByCommit(search: Search, commits: readonly Commit[], 
     const ids = await orWarn(search, pullRequest, landedCommits({ store, fetch, listCommits }, pullRequest));
     for (const id of ids) byCommit.set(id, pullRequest);
   }
-  const merged = await host.listPullRequests({ repository, base, state: "merged", since: mainline(commits).at(-1)?.parents[0] });
+  const merged = await host.listPullRequests({
+    repository,
+    base,
+    state: "merged",
+    since: mainline(commits).at(-1)?.parents[0],
+  });
   await pMap(merged, place, { concurrency: IO_CONCURRENCY });
   return byCommit;
 }
