@@ -37,7 +37,8 @@ export interface RemoteRefs {
   tags: Map<string, { id: string; target: string }>;
 }
 
-export interface Primitives extends Omit<Required<GitStore>, "fetch" | "checkout" | "completeCheckout" | "folder" | "listTags" | "compareAll"> {
+export interface Primitives
+  extends Omit<Required<GitStore>, "fetch" | "checkout" | "completeCheckout" | "folder" | "listTags" | "compareAll"> {
   compareAll?: GitStore["compareAll"];
   /** Makes the repository unless it is there. It is called before anything else. */
   create(): Promise<void>;
