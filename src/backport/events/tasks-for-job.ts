@@ -2,7 +2,7 @@ import * as z from "zod";
 import { EverylineError } from "../../errors.ts";
 import { fields, list, optional, phrase } from "../../input/fields.ts";
 import { parse } from "../../input/parse.ts";
-import { ignoringErrors } from "../../pipeline/context.ts";
+import { ignoringErrors } from "../../pipeline/events.ts";
 import { safeError } from "../../pipeline/outcome.ts";
 import { checkOptions, connectionFields } from "../../pipeline/read-options.ts";
 import { connect, type Remotes } from "../../pipeline/remotes.ts";
