@@ -1,8 +1,7 @@
 import { isBroken, type Observation, observeTwice } from "../checks/check-runner.ts";
-import { mentionsIn } from "../checks/mentions.ts";
 import { transcript } from "../checks/run-command.ts";
-import { compareResults, testsThat } from "../checks/test-results.ts";
-import { type CheckEdits, editsToCheck, isTestIn, namedInEditedFiles, withoutCheckEdits } from "./check-edits.ts";
+import { compareResults } from "../checks/test-results.ts";
+import { editsToCheck, withoutCheckEdits } from "./check-edits.ts";
 import type { Evidence } from "./gate.ts";
 import type { Finding, GateInput } from "./gate-input.ts";
 import { improvement } from "./improvement.ts";
@@ -18,7 +17,7 @@ export async function reproduce(input: GateInput): Promise<Finding> {
 
   const failure = whyItFails(before, after, tree !== baseTree);
   if (failure) return { status: "failed", ...failure, detail: transcript(after.run), runs };
-  const doubt = whyItShowsNothing(before, after) ?? (await whyItIsNoProof(input, command, before));
+  const doubt = whyItShowsNothing(before, after) ?? (await whyItIsNoProof(input, command));
   if (doubt) return { status: "inconclusive", summary: `The reproduce command ${doubt}.`, runs };
   const summary = "The reproduce command fails before the change and passes after it.";
   return {
@@ -49,7 +48,7 @@ function whyItShowsNothing(before: Observation, after: Observation): string | un
   return improvement(before, after) ? undefined : "no longer runs the tests that failed";
 }
 
-async function whyItIsNoProof(input: GateInput, command: string, before: Observation): Promise<string | undefined> {
+async function whyItIsNoProof(input: GateInput, command: string): Promise<string | undefined> {
   const { runner, tree, baseTree } = input;
   const edits = await editsToCheck(input, command);
   if (edits.altersScript) return "runs a script that the change edits";
@@ -57,20 +56,8 @@ async function whyItIsNoProof(input: GateInput, command: string, before: Observa
   if ((await runner.observe(baseTree, command, `after ${tree}`)).outcome !== "failed") {
     return "no longer fails on the untouched base, so something other than the change made it pass";
   }
-  const { files } = await runner.scriptsOf(tree, command);
-  const isOutside = files.length > 0 && files.every((path) => path.startsWith("/"));
   if (edits.all.length === 0) return undefined;
-  if (isOutside)
-    return (await reachesEdits(input, edits, before)) ? "seems to run tests that the change edits" : undefined;
+  // Even a script outside the checkout may run the tests inside it.
   const unaltered = await runner.observe(await withoutCheckEdits(input, edits), command);
   return unaltered.outcome === "passed" ? undefined : "passes only with the change's edits to tests";
-}
-
-/** No change can edit a program outside the checkout. But it may run the checkout's tests, which its failure then names. */
-async function reachesEdits(input: GateInput, edits: CheckEdits, { run, tests }: Observation): Promise<boolean> {
-  const isNamed = mentionsIn(run.output);
-  if (edits.all.some(({ path }) => isNamed(path))) return true;
-  if (edits.settings.length === 0 && edits.all.every(({ before }) => !before)) return false;
-  const testFiles = [...(await input.trees.files(input.baseTree)).keys()].filter(isTestIn(input.target));
-  return testFiles.some(isNamed) || testsThat("failed", tests).some(await namedInEditedFiles(input, edits));
 }
