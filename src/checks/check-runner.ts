@@ -1,6 +1,5 @@
 import pLimit from "p-limit";
 import type { GitFolder } from "../ports/git-engine.ts";
-import { head } from "../text/plain.ts";
 import { missingScript } from "./missing-script.ts";
 import { prepareTrees } from "./prepared-trees.ts";
 import { readResults } from "./read-results.ts";
@@ -85,7 +84,8 @@ export function createCheckRunner(options: CheckRunnerOptions): CheckRunner {
     const missing =
       mayLackScript && missingScript(await scriptsOf(tree, command), await trees.files(tree), result.output);
     if (!missing) return { outcome: result.outcome, run: result, tests, cannotStart };
-    const ending = `could not find its script ${head(missing, 200)}`;
+    // The name stays in the output, which a confidential task keeps back. The ending is always published.
+    const ending = "could not find its script";
     return { outcome: "broken", run: { ...result, outcome: "broken", ending }, cannotStart: true };
   }
 

@@ -96,7 +96,8 @@ async function setUp(context: CheckOutContext, item: CheckedOut, lookAtBase: boo
   await Promise.allSettled([observing, settingUp]);
   const [{ folder, failure }, { before, verified } = {}] = await Promise.all([settingUp, observing]);
 
-  if (failure) {
+  // A merge's conflict markers can break set-up, as in a manifest. The gates set up again once the agent has settled them.
+  if (failure && !job.merge?.conflicts.length) {
     const name = failure.command === target.checks.install ? "install" : "setup";
     const message = `The ${name} command failed before the agent started (${failure.ending}).\n${transcript(failure)}`;
     return { ...failed("setup-failed", message), keptAt: folder.path };

@@ -123,7 +123,7 @@ test("a reproduce that cannot find its script shows as broken before the agent s
     { task: { reproduce: "node repro.js" } },
   );
   expect(events.find(({ type }) => type === "reproduced")).not.toHaveProperty("affected");
-  expect(agent.turns[0].prompt).toContain("broken here (could not find its script repro.js)");
+  expect(agent.turns[0].prompt).toContain("broken here (could not find its script)");
 });
 
 test.each(["no-such-program", "node missing.js", "sh missing.sh"])(

@@ -13,7 +13,11 @@ async function opened(files, edits, settings = {}) {
 }
 
 test("a repeat mends a conflict with a real merge, and what the line brings is not the agent's change", async () => {
-  const { run, origin, tip, changed, pull } = await opened({ a: "1\n" }, { a: "fixed\n" });
+  const { run, origin, tip, changed, pull } = await opened(
+    { a: "1\n" },
+    { a: "fixed\n" },
+    { checks: { setup: "! grep -q '<<<' a" } },
+  );
   const line = origin.commit("2.x", { a: "moved\n", ".github/workflows/ci.yml": "on: push\n" });
   const agent = scriptedAgent({ implement() {}, repair: everywhere(write({ a: "moved and fixed\n" })) });
   expect((await run(agent)).targets).toMatchObject([{ status: "opened", action: "revised", warnings: [] }]);
