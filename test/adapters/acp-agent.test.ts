@@ -111,7 +111,11 @@ test("an agent that dies in a turn is reported with its exit code and last words
 });
 
 test.each([
-  ["is signed out", { env: { SIGNED_OUT: "1", NEVER_SIGN_IN: "1" } }, /Authentication required.*pass its key in `env`/],
+  [
+    "is signed out, and was given no key",
+    { env: { SIGNED_OUT: "1", ANY_SIGN_IN: "1" } },
+    /Authentication required.*pass its key in `env`/,
+  ],
   ["has another's key", { env: { SIGNED_OUT: "1", OTHER_API_KEY: "open-sesame" } }, /required.*pass its key in `env`/],
   ["speaks another version", { env: { PROTOCOL: "9" } }, /version 9/],
   ["exits at once", { command: "sh", args: ["-c", "echo Unknown flag >&2; exit 2"] }, /exit code 2.*\nUnknown flag/],

@@ -56,8 +56,8 @@ const methods = {
   initialize: () => ({ result: { protocolVersion: Number(process.env.PROTOCOL ?? 1), authMethods } }),
   // As in codex-acp, a key in the environment counts only after this call.
   authenticate({ methodId }) {
-    if (signedIn || methodId !== "api-key" || process.env.NEVER_SIGN_IN) process.exit(7);
-    signedIn = Boolean(process.env.OPENAI_API_KEY);
+    if (signedIn || methodId !== "api-key") process.exit(7);
+    signedIn = Boolean(process.env.OPENAI_API_KEY || process.env.ANY_SIGN_IN);
     return signedIn ? { result: {} } : { error: { code: -32603, message: "OPENAI_API_KEY is not set" } };
   },
   "session/new": () =>

@@ -86,9 +86,12 @@ test("a bot that may only read works through a fork that is behind, as itself", 
 
 test("a line that demands signatures and a protected work branch are refused before the agent", async () => {
   const { repository, plan } = await scene("ruled");
-  await server.protect(repository, "**-stable", { require_signed_commits: true });
+  await server.protect(repository, "*-stable", { require_signed_commits: true });
+  await server.protect(repository, "everyline/**");
   await expect(executePlan(plan("fix"), { host, git: git(), agent: noAgent })).rejects.toMatchObject({
     code: "branch-rule",
-    message: expect.stringMatching(/`sign`.*`workBranch`/s),
+    message: expect.stringMatching(
+      /protected by everyline\/\*\*.*`workBranch`.*\n.* 1-stable takes only signed.*`sign`/,
+    ),
   });
 });
