@@ -15,7 +15,7 @@ import { settledOutcome } from "../run/remote/next-action.ts";
 import { createdFrom, type Decided, decideAll, needsAgent, readState } from "../run/remote/read-state.ts";
 import { lineOf } from "../task/line.ts";
 import type { RepositorySettings } from "../task/types.ts";
-import { askHost, conflictsInTrial } from "./pull-request-health.ts";
+import { healthOf } from "./pull-request-health.ts";
 
 /** Where one target stands on the remote. */
 export interface TargetStatus {
@@ -58,10 +58,8 @@ export async function taskStatus(plan: Plan, options: ConnectionOptions): Promis
   try {
     const listed = await listAllBranches(remotes, targets);
     const states = await pMap(targets, (target) => readState(remotes, target, listed), { concurrency: IO_CONCURRENCY });
-    const health = await pMap(states, (state) => askHost(remotes.host, state), { concurrency: IO_CONCURRENCY });
-    const needsTrial = (i: number) => health[i] !== undefined && health[i].conflicts === undefined;
-    // Only a work branch that the git host does not explain is worth a fetch.
-    const unclear = states.filter((state, i) => needsTrial(i) || (state.tip && !settledOutcome(task, state)));
+    // Only a work branch that its pull request does not explain, or whose line has moved, is worth a fetch.
+    const unclear = states.filter((state) => state.tip && !settledOutcome(task, state));
     const fetched = new Map<string, Map<string, string>>();
     for (const repository of new Set(unclear.map(({ target }) => target.repository))) {
       workspace ??= await openWorkspace(options, task.id);
@@ -71,15 +69,7 @@ export async function taskStatus(plan: Plan, options: ConnectionOptions): Promis
       const request = { branches, fullHistory: true };
       fetched.set(repository, await remotes.fetch(workspace.store(repository), repository, request));
     }
-    const describe = async (state: Decided, i: number): Promise<TargetStatus> => {
-      const { repository } = state.target;
-      const conflicts =
-        workspace && needsTrial(i)
-          ? await conflictsInTrial(workspace.store(repository), state.target, fetched.get(repository))
-          : health[i]?.conflicts;
-      const checks = health[i]?.checks;
-      return { ...statusOf(state), ...(conflicts && { conflicts }), ...(checks?.length ? { checks } : {}) };
-    };
+    const describe = async (state: Decided) => ({ ...statusOf(state), ...(await healthOf(remotes.host, state)) });
     return await pMap(await decideAll(task, states, fetched, workspace), describe, { concurrency: IO_CONCURRENCY });
   } catch (error) {
     throw await safeError(remotes, error);

@@ -62,19 +62,21 @@ test("the status tells where each line stands, and a sweep deletes only what mer
 test("the status shows conflicts, by the host's word or a trial merge, and the host's checks", async () => {
   const { run, origin, host, plan, pull } = project({ clean: buggy, clashing: buggy });
   await run(fix);
-  origin.commit("clean", { OTHER: "x" });
-  origin.commit("clashing", { "src/max.sh": "max() { :; }\n" });
   const checks = [{ id: "1", name: "lint", state: "failed" }];
   host.checks.set(origin.tip(workBranch("clean")), checks);
   const git = nativeGit({ dir: tempDir() });
   const seen = async (options = {}) =>
     (await taskStatus(plan(), { host, git, ...options })).map(({ conflicts, checks }) => ({ conflicts, checks }));
+  const open = () => Promise.reject(new Error("Nothing should be fetched while no line has moved."));
+  expect(await seen({ git: { ...git, open } })).toEqual([{ checks }, {}]);
+
+  origin.commit("clean", { OTHER: "x" });
+  origin.commit("clashing", { "src/max.sh": "max() { :; }\n" });
   expect(await seen()).toEqual([{ checks }, { conflicts: true }]);
 
   host.edit(pull("clean"), { conflicts: true });
   host.edit(pull("clashing"), { conflicts: false });
-  const open = () => Promise.reject(new Error("Nothing should be fetched."));
-  expect(await seen({ git: { ...git, open } })).toEqual([{ conflicts: true, checks }, {}]);
+  expect(await seen()).toEqual([{ conflicts: true, checks }, {}]);
 
   // The host's word is about an earlier commit, and the token may not read checks.
   origin.commit(workBranch("clashing"), { LATE: "x" });
