@@ -6,5 +6,7 @@ export { tasksForJob } from "./events/tasks-for-job.ts";
 export type * from "./events/types.ts";
 export { findMissing } from "./missing/find-missing.ts";
 export { renderMissing } from "./missing/render-missing.ts";
+export { type FeedbackOptions, readFeedback } from "./feedback/read-feedback.ts";
 export type * from "./missing/types.ts";
 export { type PullRequestInput, type PullRequestTaskOptions, taskFromPullRequest } from "./task-from-pull-request.ts";
+export { type UpdateOptions, updatePullRequests } from "./update-pull-requests.ts";

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { describeChange } from "../change/describe-change.ts";
+import { feedbackOf } from "../plan/feedback.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { fenced, head, oneLine } from "../text/plain.ts";
 import { directoryName, readEntries } from "../text/reply.ts";
@@ -78,7 +79,7 @@ function section({ subject: { target }, results, account }: ReviewRequest, diff?
     : "The author left this line alone, and nothing has proven that right. Its reason:";
   return [
     `## ${target.directory} (${target.repository}, ${target.branch})`,
-    ...(target.feedback ?? []).map((text) => `A reviewer asked for this:\n\n${fenced(text)}`),
+    ...feedbackOf(target).map(({ text }) => `A reviewer asked for this:\n\n${fenced(text)}`),
     ...(account || !diff ? [claim, fenced(account)] : []),
     ...(findings.length > 0 ? ["What the gates found:", fenced(findings.join("\n"))] : []),
     ...(diff ? [diff] : []),

@@ -13,6 +13,7 @@ export const capabilities: readonly string[] = [
   "backport",
   "fork",
   "work-branch-template",
+  "feedback-ids",
 ];
 
 export function requiredBy({ task, targets, references }: Pick<Plan, "task" | "targets" | "references">): string[] {
@@ -35,6 +36,7 @@ export function requiredBy({ task, targets, references }: Pick<Plan, "task" | "t
     ...(names.some((name) => name.includes("@")) ? ["package-lines"] : []),
     ...(targets.some(({ fork }) => fork) ? ["fork"] : []),
     ...(targets.some(({ workBranchTemplate }) => workBranchTemplate) ? ["work-branch-template"] : []),
+    ...(targets.some(({ feedbackById }) => feedbackById) ? ["feedback-ids"] : []),
     ...(task.source ? ["backport"] : []),
   ];
 }

@@ -1,5 +1,6 @@
 import { lineKey } from "../task/names.ts";
 import { fenced } from "../text/plain.ts";
+import { feedbackOf } from "./feedback.ts";
 import type { Plan, PlanTarget } from "./types.ts";
 
 export interface Briefing extends Pick<Plan, "task" | "targets" | "references"> {
@@ -74,9 +75,10 @@ function newLines({ targets, references, earlier }: Briefing): string[] {
 }
 
 function revisions(targets: readonly PlanTarget[]): string[] {
-  const requests = targets.flatMap((target) =>
-    target.feedback ? [`For ${folder(target)} only:`, ...target.feedback.map((text) => fenced(text))] : [],
-  );
+  const requests = targets.flatMap((target) => {
+    const texts = feedbackOf(target).map(({ text }) => fenced(text));
+    return texts.length > 0 ? [`For ${folder(target)} only:`, ...texts] : [];
+  });
   if (requests.length === 0) return [];
   return [
     "Reviewers asked for these changes. Build on the work that is in the folder, and keep what people added to it. A request may have been met already: see `git log`.",

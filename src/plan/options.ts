@@ -4,13 +4,18 @@ import { parse, refuseIfAny } from "../input/parse.ts";
 import { LIMITS } from "../task/limits.ts";
 import { branchName, lineKey, repositoryId } from "../task/names.ts";
 import type { Target } from "../task/types.ts";
-import type { PlanOptions } from "./types.ts";
+import { feedbackMark } from "./feedback.ts";
+import type { Feedback, PlanOptions } from "./types.ts";
 
 export const feedbackText = text(LIMITS.feedback).trim();
+export const feedbackId = text(1024).trim();
 
 const optionsSchema = fields({
   feedback: optional(
-    list(fields({ repository: repositoryId, branch: branchName, text: feedbackText }), LIMITS.targets * LIMITS.entries),
+    list(
+      fields({ repository: repositoryId, branch: branchName, text: feedbackText, id: optional(feedbackId) }),
+      LIMITS.targets * LIMITS.entries,
+    ),
   ),
   instructions: optional(text(LIMITS.hostInstructions).trim()),
 });
@@ -24,10 +29,13 @@ export function feedbackPastLimit(texts: readonly string[], path: Issue["path"])
 /** The host's text, and each target's feedback under its `lineKey`. A request that is repeated counts once. */
 export function readOptions(options: PlanOptions | undefined, targets: readonly Target[]) {
   const { feedback = [], instructions } = parse(optionsSchema, options ?? {}, "invalid-options", "options");
-  const requests = new Map(targets.map(({ repository, branch }) => [lineKey(repository, branch), new Set<string>()]));
+  const requests = new Map(
+    targets.map(({ repository, branch }) => [lineKey(repository, branch), new Map<string, Feedback>()]),
+  );
   const issues: Issue[] = [];
-  for (const [i, { repository, branch, text }] of feedback.entries()) {
-    const texts = requests.get(lineKey(repository, branch))?.add(text);
+  for (const [i, request] of feedback.entries()) {
+    const { repository, branch } = request;
+    const texts = requests.get(lineKey(repository, branch))?.set(feedbackMark(request), request);
     const complain = (problem: string) =>
       issues.push({ path: ["feedback", i], message: `${branch} of ${repository} ${problem}` });
     if (!texts) complain("is not a target of this task");
@@ -35,7 +43,7 @@ export function readOptions(options: PlanOptions | undefined, targets: readonly 
   }
   issues.push(
     ...feedbackPastLimit(
-      [...requests.values()].flatMap((texts) => [...texts]),
+      [...requests.values()].flatMap((texts) => [...texts.values()].map(({ text }) => text)),
       ["feedback"],
     ),
   );

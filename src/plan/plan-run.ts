@@ -30,7 +30,9 @@ export function planRun(task: Task, repositories: readonly RepositorySettings[],
     // resolve has refused any repository without settings.
     const settings = find(repository) as RepositorySettings;
     const layout = targetLayout(stored.id, target, settings);
-    const feedback = [...(requests.get(lineKey(repository, branch)) ?? [])];
+    const asked = [...(requests.get(lineKey(repository, branch))?.values() ?? [])];
+    const feedback = asked.flatMap(({ id, text }) => (id ? [] : text));
+    const feedbackById = asked.flatMap(({ id, text }) => (id ? { id, text } : []));
     const layers = [settings.pullRequest, stored.pullRequest, target.pullRequest];
     earlier.set(layout.directory, earlierLines(target, settings, created));
     return {
@@ -42,6 +44,7 @@ export function planRun(task: Task, repositories: readonly RepositorySettings[],
       checks: checksFor(settings, createFrom ? [branch, createFrom] : [branch]),
       policy: { ...policyFor(settings), ...(stored.source && settings.pick === false && { pick: false }) },
       feedback: feedback.length > 0 ? feedback : undefined,
+      feedbackById: feedbackById.length > 0 ? feedbackById : undefined,
     };
   });
 

@@ -1,5 +1,6 @@
 import type { AllowedSecrets } from "../task/types.ts";
 import { head, oneLine } from "../text/plain.ts";
+import { feedbackOf } from "./feedback.ts";
 import { parsePlan } from "./parse-plan.ts";
 import type { Plan, PlanTarget } from "./types.ts";
 
@@ -22,7 +23,7 @@ export function renderPlan(plan: Plan): string {
 }
 
 function renderTarget(target: PlanTarget): string {
-  const { repository, branch, createFrom, checks, policy, pullRequest, feedback = [] } = target;
+  const { repository, branch, createFrom, checks, policy, pullRequest } = target;
   return block(`${repository} ${branch}${createFrom ? ` (new line, from ${createFrom})` : ""}`, [
     ["work branch", target.workBranch],
     ["fork", target.fork],
@@ -42,7 +43,7 @@ function renderTarget(target: PlanTarget): string {
     ["assignees", pullRequest?.assignees?.join(", ")],
     ["milestone", pullRequest?.milestone],
     ["auto-merge", pullRequest?.autoMerge ? "yes" : undefined],
-    ...feedback.map((text): Row => ["feedback", head(oneLine(text), 100)]),
+    ...feedbackOf(target).map(({ text }): Row => ["feedback", head(oneLine(text), 100)]),
   ]);
 }
 

@@ -15,8 +15,9 @@ import {
 import { policyFields } from "../task/settings.ts";
 import { repeatedTargets, unusableSources } from "../task/target-rules.ts";
 import { MAX_EARLIER_LINES } from "./earlier-lines.ts";
+import { feedbackOf } from "./feedback.ts";
 import { referenceDirectory, targetLayout } from "./layout.ts";
-import { feedbackPastLimit, feedbackText } from "./options.ts";
+import { feedbackId, feedbackPastLimit, feedbackText } from "./options.ts";
 import type { Plan } from "./types.ts";
 import { unusableWorkBranches } from "./work-branches.ts";
 
@@ -29,6 +30,7 @@ const target = fields({
   checks: checksSchema,
   policy: fields(policyFields),
   feedback: optional(list(feedbackText, LIMITS.entries)),
+  feedbackById: optional(list(fields({ id: feedbackId, text: feedbackText }), LIMITS.entries)),
 });
 
 const source = fields({ ...sourceFields, lines: list(branchName, LIMITS.settingsEntries + 1, 1) });
@@ -46,7 +48,7 @@ export const planSchema: z.ZodType<Plan> = fields({
 }).superRefine((plan, context) => {
   // Layouts can only be worked out from good names.
   if (context.issues.length > 0) return;
-  const feedback = plan.targets.flatMap((target) => target.feedback ?? []);
+  const feedback = plan.targets.flatMap(feedbackOf).map(({ text }) => text);
   const issues = [
     ...repeatedTargets(plan.targets),
     ...unusableSources(plan.targets),

@@ -29,6 +29,8 @@ export interface PlanTarget extends Target {
   policy: Policy;
   /** Requests for a revision. Each is carried out once. */
   feedback?: string[];
+  /** The same, for those that have an id. */
+  feedbackById?: FeedbackWithId[];
 }
 
 export interface PlanReference extends Reference {
@@ -43,7 +45,11 @@ export interface Feedback {
   repository: string;
   branch: string;
   text: string;
+  /** With an id, it is carried out once whatever its text becomes. Without, each text is carried out once. */
+  id?: string;
 }
+
+export type FeedbackWithId = Required<Pick<Feedback, "id" | "text">>;
 
 export interface PlanOptions {
   feedback?: readonly Feedback[];

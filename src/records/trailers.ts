@@ -1,3 +1,4 @@
+import { feedbackMark, feedbackOf } from "../plan/feedback.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { Commit } from "../ports/git-engine.ts";
 import { digest, markOf } from "../text/digest.ts";
@@ -19,7 +20,7 @@ export interface Trailers {
 
 /** The marks of all that a plan asks of a target. */
 export function marksAsked(task: Plan["task"], target: PlanTarget): Omit<Trailers, "reviewedTree"> {
-  return { spec: markOf(task.spec), supersedes: task.supersedes, feedback: (target.feedback ?? []).map(markOf) };
+  return { spec: markOf(task.spec), supersedes: task.supersedes, feedback: feedbackOf(target).map(feedbackMark) };
 }
 
 /** All that the work settles, oldest first. A replaced specification is never carried out after its successor. */

@@ -24,6 +24,7 @@ import { commentOnSource } from "./comment-on-source.ts";
 import { failLostRaces, keptFolders, proveUntouched, withRemoteFacts } from "./outcomes.ts";
 import { recheck } from "./recheck.ts";
 import { prepareRemote } from "./remote/prepare-remote.ts";
+import { replyToFeedback } from "./reply-to-feedback.ts";
 import { writeReport } from "./write-report.ts";
 
 /** How often a run reads the remote again for targets whose push lost a race. */
@@ -63,7 +64,8 @@ export async function executePlan(stored: Plan, options: RunOptions): Promise<Re
   if (options.dryRun || context.signal.aborted) return writeReport(context, plan, outcomes, cost);
   const report = await writeReport(context, plan, await refreshPullRequests(context.remotes, plan, outcomes), cost);
   const warning = await commentOnSource(context.remotes, plan, report);
-  return warning ? { ...report, warnings: [warning] } : report;
+  const warnings = [...(await replyToFeedback(context.remotes, plan, report)), ...(warning ? [warning] : [])];
+  return warnings.length > 0 ? { ...report, warnings } : report;
 }
 
 interface Attempt {

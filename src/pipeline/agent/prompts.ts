@@ -1,8 +1,8 @@
 import type { Observation } from "../../checks/check-runner.ts";
 import { transcript } from "../../checks/run-command.ts";
 import { testsThat } from "../../checks/test-results.ts";
+import { feedbackMark, feedbackOf } from "../../plan/feedback.ts";
 import type { Plan } from "../../plan/types.ts";
-import { markOf } from "../../text/digest.ts";
 import { fenced, head, oneLine, tail } from "../../text/plain.ts";
 import type { Batch } from "../batch.ts";
 import type { CheckedOut } from "../check-out.ts";
@@ -53,7 +53,7 @@ function output({ run }: Observation): string {
 }
 
 function situation({ job, before, verified }: CheckedOut): string {
-  const done = job.target.feedback?.filter((text) => job.revises?.done.includes(markOf(text))) ?? [];
+  const done = feedbackOf(job.target).filter((request) => job.revises?.done.includes(feedbackMark(request)));
   const broken = `The reproduce command is broken here (${before?.run.ending}), so judge from the code.`;
   const findings = {
     failed: "It is affected: the reproduce command fails on its base.",
@@ -71,7 +71,7 @@ function situation({ job, before, verified }: CheckedOut): string {
     job.target.checks.setup && "The setup command has already been run in it.",
     before && findings[before.outcome],
     verified && `The verify command ${verified.outcome === "passed" ? "passes" : "already fails"} on its base.`,
-    ...done.map((text) => `The feedback ${JSON.stringify(head(oneLine(text), 80))} is already carried out.`),
+    ...done.map(({ text }) => `The feedback ${JSON.stringify(head(oneLine(text), 80))} is already carried out.`),
   ]
     .filter(Boolean)
     .join(" ");

@@ -56,11 +56,13 @@ export function settledOutcome(task: Plan["task"], state: RemoteState): Outcome 
   const done = [...(record?.done ?? []), ...merged.flatMap(marksDone)];
   const isDone = (mark: string) => done.includes(mark);
   if (pullRequest.state === "merged") {
-    if (!feedback.every(isDone)) {
+    // Feedback with an id was read from the git host, and the merge may always come just after that.
+    if (!(target.feedback ?? []).map(markOf).every(isDone)) {
       const message = `${pullRequest.url} is merged, and has no record of this feedback. If it is still wanted, make a new task.`;
       return failed("already-merged", message, pullRequest);
     }
     const warnings = record && !isDone(spec) ? ["It was merged with an earlier specification."] : [];
+    if (!feedback.every(isDone)) warnings.push("It was merged before its feedback was carried out.");
     return { status: "merged", pullRequest, warnings };
   }
   if (pullRequest.state === "closed" || !tip) {

@@ -42,7 +42,7 @@ export async function readMergedTrailers(
   task: Plan["task"],
   { target, pullRequest }: RemoteState,
 ): Promise<Trailers[] | undefined> {
-  if (pullRequest?.state !== "merged" || !target.feedback) return undefined;
+  if (pullRequest?.state !== "merged" || !(target.feedback || target.feedbackById)) return undefined;
   const { headCommit, body } = pullRequest;
   if (readBody(body)?.record.commit === headCommit) return undefined;
   const store = workspace.store(target.repository);
