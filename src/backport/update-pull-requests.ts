@@ -1,7 +1,5 @@
 import pMap from "p-map";
 import * as z from "zod";
-import { taskStatus } from "../maintenance/status.ts";
-import { applySweep, planSweep } from "../maintenance/sweep.ts";
 import { IO_CONCURRENCY } from "../pipeline/batch.ts";
 import type { ConnectionOptions, RunOptions } from "../pipeline/options.ts";
 import { safeError } from "../pipeline/outcome.ts";
@@ -9,12 +7,13 @@ import { checkOptions, executeFields } from "../pipeline/read-options.ts";
 import { connect } from "../pipeline/remotes.ts";
 import { planRun } from "../plan/plan-run.ts";
 import type { Plan } from "../plan/types.ts";
-import type { Report } from "../records/report.ts";
+import { type Report, withWarnings } from "../records/report.ts";
 import { executePlan } from "../run/execute-plan.ts";
 import { lineKey } from "../task/names.ts";
 import type { RepositorySettings, Task } from "../task/types.ts";
 import { count } from "../text/plain.ts";
 import { givesFeedback, readFeedback } from "./feedback/read-feedback.ts";
+import { sweepMerged } from "./sweep-merged.ts";
 
 export interface UpdateOptions extends RunOptions {
   /** As for `planRun`. */
@@ -34,9 +33,8 @@ export async function updatePullRequests(
   checkOptions({ ...executeFields(whole), instructions: z.string().optional() }, options);
   const { instructions, ...run } = options;
   const { host, git, signal } = run;
-  const connection = { host, git, signal };
 
-  const live = await linesWithPullRequests(whole, connection);
+  const live = await linesWithPullRequests(whole, { host, git, signal });
   const targets = task.targets.filter(({ repository, branch }) => live.has(lineKey(repository, branch)));
   if (targets.length === 0) {
     const warnings = ["No line has a pull request that is open or merged, so there is nothing to update."];
@@ -52,8 +50,7 @@ export async function updatePullRequests(
 
   const plan = planRun({ ...task, targets }, repositories, { feedback, instructions });
   const report = await executePlan(plan, run);
-  if (!run.dryRun && !signal?.aborted) warnings.push(...(await sweepMerged(plan, report, connection)));
-  return warnings.length > 0 ? { ...report, warnings: [...(report.warnings ?? []), ...warnings] } : report;
+  return withWarnings(report, [...warnings, ...(await sweepMerged(plan, report, run))]);
 }
 
 async function linesWithPullRequests({ targets }: Plan, connection: ConnectionOptions): Promise<Set<string>> {
@@ -63,18 +60,4 @@ async function linesWithPullRequests({ targets }: Plan, connection: ConnectionOp
   });
   const live = targets.filter((_, i) => found[i] && found[i].state !== "closed");
   return new Set(live.map(({ repository, branch }) => lineKey(repository, branch)));
-}
-
-/** Gives warnings and never throws, since a branch that is left over must not hide the report. */
-async function sweepMerged(plan: Plan, report: Report, connection: ConnectionOptions): Promise<string[]> {
-  if (!report.targets.some(({ status }) => status === "merged")) return [];
-  try {
-    const merged = (await taskStatus(plan, connection)).filter(({ status }) => status === "merged");
-    const results = await applySweep(planSweep(merged), connection);
-    return results.flatMap((result) =>
-      result.status === "kept" ? `${result.workBranch} is kept. ${result.reason}` : [],
-    );
-  } catch (error) {
-    return [`Merged work branches could not be swept: ${(error as Error).message}`];
-  }
 }

@@ -118,3 +118,7 @@ export type Cost = NonNullable<Report["cost"]>;
 export function pullRequestOf(outcome?: TargetOutcome): PullRequest | undefined {
   return outcome && "pullRequest" in outcome ? outcome.pullRequest : undefined;
 }
+
+export function withWarnings(report: Report, warnings: readonly string[]): Report {
+  return warnings.length > 0 ? { ...report, warnings: [...(report.warnings ?? []), ...warnings] } : report;
+}

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { taskStatus } from "../../maintenance/status.ts";
-import { applySweep, planSweep } from "../../maintenance/sweep.ts";
 import { backportFields, checkOptions } from "../../pipeline/read-options.ts";
 import { planRun } from "../../plan/plan-run.ts";
-import type { Report } from "../../records/report.ts";
+import { type Report, withWarnings } from "../../records/report.ts";
 import { executePlan } from "../../run/execute-plan.ts";
 import type { RepositorySettings, Task } from "../../task/types.ts";
+import { sweepMerged } from "../sweep-merged.ts";
+import { updatePullRequests } from "../update-pull-requests.ts";
 import { tasksForJob } from "./tasks-for-job.ts";
 import type { EventJob, JobOptions } from "./types.ts";
 
@@ -21,21 +21,17 @@ export async function runJob(
   checkOptions({ ...backportFields, onWarning: z.function().optional() }, options);
   const { onWarning, ...run } = options;
   const { host, git, signal } = run;
-  const connection = { host, git, signal };
 
-  // An update is a repeat: that is what mends an open backport.
   async function carryOut(task: Task): Promise<Report> {
+    if (job.type === "update") return updatePullRequests(task, repositories, run);
     const plan = planRun(task, repositories);
     const report = await executePlan(plan, run);
-    if (!run.dryRun && report.targets.some(({ status }) => status === "merged")) {
-      await applySweep(planSweep(await taskStatus(plan, connection)), connection);
-    }
-    return report;
+    return withWarnings(report, await sweepMerged(plan, report, run));
   }
 
   const reports: Report[] = [];
   const errors: unknown[] = [];
-  for (const task of await tasksForJob(job, repositories, { ...connection, onWarning })) {
+  for (const task of await tasksForJob(job, repositories, { host, git, signal, onWarning })) {
     try {
       reports.push(await carryOut(task));
     } catch (error) {
