@@ -3,7 +3,7 @@ import * as z from "zod";
 import { EverylineError } from "../../errors.ts";
 import { byteLength } from "../../input/fields.ts";
 import { IO_CONCURRENCY } from "../../pipeline/batch.ts";
-import { ignoringErrors } from "../../pipeline/context.ts";
+import { ignoringErrors } from "../../pipeline/events.ts";
 import { findPullRequests } from "../../pipeline/find-pull-request.ts";
 import { guardedHost } from "../../pipeline/guarded-host.ts";
 import { safeError } from "../../pipeline/outcome.ts";
