@@ -11,17 +11,17 @@ const LINE_COMMITS = 30;
 const FILES_PER_COMMIT = 3;
 
 /** Makes a bare repository of mostly overlapping lines, the same one every time. Gives the lines. */
-export async function generate(path: string, count: number): Promise<string[]> {
+export async function generate(path: string, count: number, past = 0): Promise<string[]> {
   const lines = Array.from({ length: count }, (_, i) => `${i + 1}.x`);
   git(".", "init", "--bare", `--initial-branch=${lines.at(-1)}`, path);
   const importer = spawn("git", ["fast-import", "--quiet"], { cwd: path, env, stdio: ["pipe", "inherit", "inherit"] });
-  Readable.from(history(lines)).pipe(importer.stdin);
+  Readable.from(history(lines, past)).pipe(importer.stdin);
   const [code] = await once(importer, "close");
   if (code !== 0) throw new Error("git fast-import failed.");
   return lines;
 }
 
-function* history(lines: string[]) {
+function* history(lines: string[], past: number) {
   const { below, sourceLine, word } = randomText();
   const folders = Array.from({ length: FILES / 10 }, (_, i) => `package${i % 12}/module${i % 84}/${word()}${i}`);
   const paths = Array.from({ length: FILES }, (_, i) => `${folders[below(folders.length)]}/${word()}${i}.js`);
@@ -46,6 +46,7 @@ function* history(lines: string[]) {
   const newest = lines.at(-1);
   yield commit(newest);
   for (const i of paths.keys()) yield file(trunk, i);
+  yield* edits(newest, trunk, past);
   for (const line of lines.slice(0, -1)) {
     yield `reset refs/heads/${line}\nfrom refs/heads/${newest}\n`;
     yield* edits(line, [...trunk], LINE_COMMITS);

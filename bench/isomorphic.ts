@@ -9,7 +9,7 @@ export async function run(settings: Settings): Promise<void> {
       { name: "plain isomorphic-git", script: "plain-isomorphic", origin },
       { name: "isomorphicGit", script: "everyline", origin, options: { engine: "isomorphicGit" } },
     ],
-    settings.rounds ?? 3,
+    settings.rounds ?? 1,
   );
   printTimes(results);
   printTargets([["isomorphicGit against plain isomorphic-git", results[1].seconds / results[0].seconds, 0.35]]);

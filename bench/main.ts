@@ -4,6 +4,9 @@ import { Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../src/errors.ts";
 
 const sections = {
+  installs: () => import("./installs.ts"),
+  counts: () => import("./counts.ts"),
+  history: () => import("./history.ts"),
   native: () => import("./native.ts"),
   isomorphic: () => import("./isomorphic.ts"),
   upload: () => import("./upload.ts"),

@@ -26,6 +26,8 @@ export interface Sample {
   memory: number;
   /** The bodies of all requests, in bytes. */
   uploaded: number;
+  /** The seconds of each step, from everyline's report. */
+  steps?: Record<string, number>;
 }
 
 // One for all runs, since the cache knows a repository by its URL.
@@ -35,7 +37,7 @@ const server = await startGitServer(scratch);
 export async function measure({ name, script, origin, options }: Way): Promise<Sample> {
   server.requests.length = 0;
   const dir = mkdtempSync(join(scratch, "work-"));
-  const cacheDir = `${dir}-cache`;
+  const [cacheDir, pulls] = [`${dir}-cache`, `${dir}-pulls`];
   const before = refsOf(origin);
   try {
     const url = `${server.url}/${basename(origin.path)}`;
@@ -43,6 +45,7 @@ export async function measure({ name, script, origin, options }: Way): Promise<S
       ...origin,
       ...options,
       ...(options?.emptyCache && { cacheDir }),
+      ...(options?.localHost && { pulls }),
       url,
       dir,
       fix: `// ${randomUUID()}\n`,
@@ -60,7 +63,7 @@ export async function measure({ name, script, origin, options }: Way): Promise<S
   } catch (cause) {
     throw new Error(`${name}: ${messageOf(cause)}`, { cause });
   } finally {
-    for (const folder of [dir, cacheDir]) rmSync(folder, { recursive: true, force: true });
+    for (const folder of [dir, cacheDir, pulls]) rmSync(folder, { recursive: true, force: true });
     for (const [ref, id] of refsOf(origin)) {
       if (before.get(ref) !== id)
         git(origin.path, "update-ref", ...(before.has(ref) ? [ref, before.get(ref)] : ["-d", ref]));
@@ -99,12 +102,15 @@ export async function interleave(ways: Way[], rounds: number) {
       range: `${Math.min(...times).toFixed(2)}-${Math.max(...times).toFixed(2)}`,
       cpu: median(taken.map(({ cpu }) => cpu)),
       rounds: taken.length,
+      steps: Object.keys(taken[0].steps ?? {}).map(
+        (step) => [step, median(taken.map(({ steps }) => steps[step]))] as const,
+      ),
       memory: median(taken.map(({ memory }) => memory)),
     };
   });
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }

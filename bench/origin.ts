@@ -29,15 +29,17 @@ export interface Line {
 export const scratch = mkdtempSync(join(tmpdir(), "everyline-bench-"));
 process.once("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
 
-const prepared = new Map<string | number, Origin>();
+const prepared = new Map<string, Origin>();
 
-export async function prepareOrigin({ repository, lines }: Settings, count = 5): Promise<Origin> {
-  const key = repository ?? count;
+/** A generated one has `count` lines, and `past` commits before the first of them leaves the trunk. */
+export async function prepareOrigin({ repository, lines }: Settings, count = 5, past = 0): Promise<Origin> {
+  const key = repository ?? `${count} ${past}`;
   if (!prepared.has(key)) {
     const path = join(scratch, `origin-${prepared.size}.git`);
-    const branches = repository ? copy(repository, path, lines) : await generate(path, count);
+    const branches = repository ? copy(repository, path, lines) : await generate(path, count, past);
     // As a git host keeps it: one pack with a bitmap, and no housekeeping during a push.
-    git(path, "repack", "-a", "-d", "--write-bitmap-index", ...(repository ? [] : ["-f"]));
+    const isPacked = repository && /^count: 0$.*^packs: 1$/ms.test(git(path, "count-objects", "-v"));
+    if (!isPacked) git(path, "repack", "-a", "-d", "--write-bitmap-index", ...(repository ? [] : ["-f"]));
     git(path, "config", "receive.autoGc", "false");
     // The floor's `git archive` would leave files out.
     writeFileSync(join(path, "info/attributes"), "* -export-ignore\n");

@@ -1,9 +1,9 @@
 import { interleave } from "./measure.ts";
 import { prepareOrigin, type Settings } from "./origin.ts";
-import { printTargets, printTimes } from "./tables.ts";
+import { printSteps, printTargets, printTimes } from "./tables.ts";
 
 /** Always on generated repositories, since few real ones have 50 lines. */
-export async function run({ rounds = 2 }: Settings): Promise<void> {
+export async function run({ rounds = 1 }: Settings): Promise<void> {
   const [five, fifty] = [await prepareOrigin({}, 5), await prepareOrigin({}, 50)];
   const results = await interleave(
     [
@@ -17,6 +17,7 @@ export async function run({ rounds = 2 }: Settings): Promise<void> {
   );
   const [few, many] = results;
   printTimes(results);
+  printSteps([few, many]);
   printTargets([
     ["50 lines against 5, time", many.seconds / few.seconds, 10],
     ["50 lines against 5, memory", many.memory / few.memory, 2],

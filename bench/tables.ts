@@ -17,6 +17,16 @@ export function printTimes(results: Result[]): void {
   console.log(`${columns([["way", "ratio", "seconds", "range", "rounds", "CPU ratio", "Node MB"], ...rows])}\n`);
 }
 
+/** The seconds that everyline's own report gives for each step. The rest is mostly the removal of the folders. */
+export function printSteps(results: Result[]): void {
+  for (const { name, seconds, steps } of results.filter(({ steps }) => steps.length > 0)) {
+    const rest = steps.reduce((left, [, taken]) => left - taken, seconds);
+    const parts = [...steps, ["the rest", rest] as const].map(([step, taken]) => `${step} ${taken.toFixed(2)}`);
+    console.log(`${name}: ${parts.join(", ")}`);
+  }
+  console.log();
+}
+
 export function printTargets(targets: [what: string, value: number, limit: number, unit?: string][]): void {
   const rows = targets.map(([what, value, limit, unit = ""]) => [
     what,

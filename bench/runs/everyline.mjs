@@ -7,7 +7,10 @@ import { applyFix, exec, job, timed } from "./job.mjs";
 const engines = {
   async nativeGit() {
     const { localShell, nativeGit } = await import("everyline/node");
-    return { git: nativeGit({ dir: job.dir, cacheDir: job.cacheDir }), shell: localShell({ sandbox: false }) };
+    return {
+      git: nativeGit({ dir: job.dir, cacheDir: job.cacheDir, history: job.history }),
+      shell: localShell({ sandbox: false }),
+    };
   },
   async isomorphicGit() {
     const { isomorphicGit } = await import("everyline/isomorphic");
@@ -30,14 +33,16 @@ const lines = job.lines.map(({ branch }) => branch);
 const repositories = [{ id, defaultBranch: lines.at(-1), maintainedBranches: lines, checks: { verify: job.verify } }];
 const input = { id: "fix", title: "Fix", spec: "Add a line.", repository: id, targets: "maintained" };
 const plan = planRun(createTask(input, repositories), repositories);
+const remotes = { [id]: job.url };
 const options = {
-  host: memoryHost({ remotes: { [id]: job.url } }),
+  host: job.pulls ? (await import("everyline/node")).localHost({ dir: job.pulls, remotes }) : memoryHost({ remotes }),
   agent: scriptedAgent({ implement }),
   ...(await engines[job.engine ?? "nativeGit"]()),
 };
 
 await timed(async () => {
-  const { targets } = await executePlan(plan, options);
+  const { targets, seconds } = await executePlan(plan, options);
   const failed = targets.find(({ status }) => status !== "opened");
   if (failed) throw new Error(JSON.stringify(failed));
+  return seconds;
 });

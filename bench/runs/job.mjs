@@ -32,10 +32,16 @@ export async function applyFix(folder, branch) {
 export async function timed(work) {
   const { user, system } = process.cpuUsage();
   const start = performance.now();
-  await work();
+  const { steps } = (await work()) ?? {};
   const seconds = (performance.now() - start) / 1000;
   console.log(
-    JSON.stringify({ seconds, counts, startup: (user + system) / 1e6, memory: process.resourceUsage().maxRSS * 1024 }),
+    JSON.stringify({
+      seconds,
+      steps,
+      counts,
+      startup: (user + system) / 1e6,
+      memory: process.resourceUsage().maxRSS * 1024,
+    }),
   );
 }
 

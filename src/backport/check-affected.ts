@@ -48,7 +48,7 @@ export async function checkAffected(stored: Plan, options: AffectedOptions): Pro
       const { start, branches } = starts.get(target) ?? {};
       if (!start) return { reason: `${target.repository} has no branch ${target.createFrom ?? target.branch}.` };
       const { runner, baseTree } = await createJob(context, workspace, { task: plan.task, target, start, branches });
-      const { outcome, run } = await observeTwice(runner, baseTree, reproduce as string);
+      const { outcome, run } = await observeTwice(runner, baseTree, reproduce as string).finally(runner.clear);
       if (outcome === "passed" || outcome === "failed") return { affected: outcome === "failed", run };
       if (outcome === "flaky") return { reason: "The reproduce command is flaky: a repeat ended otherwise.", run };
       const what = outcome === "unprepared" ? "Preparing the checkout failed" : "The reproduce command is broken";

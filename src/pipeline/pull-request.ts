@@ -70,15 +70,19 @@ function hasNewerEvidence(existing: PullRequest, { job, commit, pushedEarlier }:
   return !harmless.includes(describedCommit(existing));
 }
 
-async function create(remotes: Remotes, { job: { target }, commit }: Committed, text: PullRequestText) {
+async function create(remotes: Remotes, { job, commit }: Committed, text: PullRequestText) {
+  const { target, store, base: baseCommit = job.start } = job;
+  const read = store.patch?.bind(store, baseCommit, commit);
   const { repository, workBranch: head, branch: base, fork } = target;
   const draft = { ...target.pullRequest, repository, head, ...(fork && { fork }), base, headCommit: commit, ...text };
-  const opened = await remotes.host.openPullRequest(draft).catch(async (error) => {
-    // A create can fail after it took effect, or because a simultaneous attempt got there first.
-    const found = await remotes.findPullRequest(target).catch(() => undefined);
-    if (found?.state === "open") return found;
-    throw error;
-  });
+  const opened = await remotes.host
+    .openPullRequest(draft, { patch: read && { baseCommit, read } })
+    .catch(async (error) => {
+      // A create can fail after it took effect, or because a simultaneous attempt got there first.
+      const found = await remotes.findPullRequest(target).catch(() => undefined);
+      if (found?.state === "open") return found;
+      throw error;
+    });
   // If the host cannot be asked now, the pull request is open all the same, and its refresh looks for twins again.
   const oldest = remotes.host.listPullRequests && (await closeTwins(remotes.host, target).catch(() => undefined));
   return oldest?.state === "open" && oldest.base === base && oldest.id !== opened.id ? oldest : opened;

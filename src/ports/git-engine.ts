@@ -79,6 +79,8 @@ export interface GitStore {
   compare(from: string | undefined, to: string): Promise<FileChange[]>;
   /** `compare` for many pairs of trees at once, where that is faster than one at a time. */
   compareAll?(pairs: readonly { from: string; to: string }[]): Promise<FileChange[][]>;
+  /** The difference as `git diff --full-index --no-renames` writes it. Without it, `localHost` fetches what it needs. */
+  patch?(from: string, to: string): Promise<Uint8Array>;
   /** The tree with each change's `after` put at its path. A file replaces a folder in its way, and the reverse. */
   overlay(tree: string, changes: readonly FileChange[]): Promise<string>;
   /** A three-way merge that needs no history and runs no merge driver. Without it, only whole files are merged. */

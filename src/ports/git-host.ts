@@ -70,6 +70,11 @@ export interface AccessOptions extends CallOptions {
   readOnly?: boolean;
 }
 
+export interface OpenOptions extends CallOptions {
+  /** Spares a host that keeps diffs a fetch. It gives the patch from `baseCommit`, which the head contains, to the head. */
+  patch?: { baseCommit: string; read(): Promise<Uint8Array> };
+}
+
 export interface MergeOptions extends CallOptions {
   /** The merge is refused unless the head is at this commit. */
   headCommit: string;
@@ -89,7 +94,7 @@ export interface GitHost {
     options?: CallOptions,
   ): Promise<PullRequest | undefined>;
   /** Makes no second open one for a head and base: it throws, or returns the first. Calls that overlap may make two. */
-  openPullRequest(draft: PullRequestDraft, options?: CallOptions): Promise<PullRequest>;
+  openPullRequest(draft: PullRequestDraft, options?: OpenOptions): Promise<PullRequest>;
   /** Changes the title and body, and nothing else. */
   updatePullRequest(
     pullRequest: PullRequest,

@@ -38,8 +38,12 @@ export interface RemoteRefs {
 }
 
 export interface Primitives
-  extends Omit<Required<GitStore>, "fetch" | "checkout" | "completeCheckout" | "folder" | "listTags" | "compareAll"> {
+  extends Omit<
+    Required<GitStore>,
+    "patch" | "fetch" | "checkout" | "completeCheckout" | "folder" | "listTags" | "compareAll"
+  > {
   compareAll?: GitStore["compareAll"];
+  patch?: GitStore["patch"];
   /** Makes the repository unless it is there. It is called before anything else. */
   create(): Promise<void>;
   /** Is given the error of every failed call, and throws it or a better one. */

@@ -86,6 +86,7 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
     mergeBase: method(git.mergeBase),
     compare: method(git.compare),
     compareAll: git.compareAll && method(git.compareAll),
+    patch: git.patch && method(git.patch),
     overlay: method(git.overlay),
     merge: method((trees) => mergeWithAttributes(git, trees)),
     writeBlob: method(git.writeBlob),

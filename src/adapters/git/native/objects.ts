@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Commit, FileChange, GitStore, TreeEntry } from "../../../ports/git-engine.ts";
 import { checkId, formatCommit, parseCommit } from "../commit-object.ts";
 import { gitFailed } from "../failures.ts";
+import { PATCH } from "../program/patch.ts";
 import type { Repository } from "../program/repository.ts";
 import { failed, joinFields, splitFields } from "../program/run-git.ts";
 
@@ -74,6 +75,8 @@ export function objectsOf(repository: Repository): Objects {
       }
       return answers;
     },
+
+    patch: (from, to) => git(["diff-tree", "-r", ...PATCH, checkId(from), checkId(to), "--"]),
 
     async overlay(tree, changes) {
       if (changes.length === 0) return tree;

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import type { Remote } from "../../../ports/git-host.ts";
+import { PATCH } from "../../git/program/patch.ts";
 import { runRemote } from "../../git/program/remote.ts";
 import { remoteError } from "../../git/program/remote-error.ts";
 import { type Repository, repositoryAt } from "../../git/program/repository.ts";
@@ -16,12 +17,6 @@ export interface Clone {
   /** False too where either commit is gone. */
   contains(commit: string, ancestor: string): Promise<boolean>;
 }
-
-/** Every patch is written the same way whatever the operator's settings, so that patch ids can be compared. */
-export const PATCH = [
-  ...["--patch", "--full-index", "--unified=3", "--inter-hunk-context=0", "--diff-algorithm=myers", "--no-renames"],
-  ...["--no-color", "--no-ext-diff", "--no-textconv", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/"],
-];
 
 export interface CloneRequest {
   remote: Remote;

@@ -1,7 +1,8 @@
 import type { Remote } from "../../../ports/git-host.ts";
+import { PATCH } from "../../git/program/patch.ts";
 import { listBranches } from "../../git/program/remote.ts";
 import { splitFields } from "../../git/program/run-git.ts";
-import { type Clone, diffOf, PATCH, withClone } from "./clone.ts";
+import { type Clone, diffOf, withClone } from "./clone.ts";
 import type { PullFile } from "./pull-file.ts";
 import type { StoredPull } from "./pull-folder.ts";
 

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { sortBranches } from "../../../branches/sort-branches.ts";
 import { EverylineError } from "../../../errors.ts";
 import { parse } from "../../../input/parse.ts";
-import type { GitHost, PullRequestDraft, Remote } from "../../../ports/git-host.ts";
+import type { GitHost, OpenOptions, PullRequestDraft, Remote } from "../../../ports/git-host.ts";
 import { folder } from "../../git/options.ts";
 import { listBranches, locate } from "../../git/program/remote.ts";
 import { diffOf, withClone } from "./clone.ts";
@@ -56,16 +56,26 @@ export function localHost(options: LocalHostOptions): GitHost & Required<Omit<Gi
     return { remote, next: pulls.next, found: pulls.newest?.pullRequest() };
   }
 
-  async function open(draft: PullRequestDraft, signal?: AbortSignal) {
+  async function open(draft: PullRequestDraft, { signal, patch }: OpenOptions = {}) {
     const refuse = (reason: string, retryable = false) =>
       new EverylineError("host-failed", `Cannot open ${draft.head} into ${draft.base}: ${reason}.`, { retryable });
     const { remote, next, found } = await newest(draft, signal);
     if (found?.state === "open") throw refuse(`it is already open at ${found.url}`, true);
 
-    const tips = await listBranches(remote, { signal });
-    const [base, head] = [tips.get(draft.base), tips.get(draft.head)];
-    if (!base || !head) throw refuse(`${draft.repository} has no branch ${base ? draft.head : draft.base}`);
-    const diff = await withClone({ remote, base, head, signal }, (clone) => diffOf(clone, base, head));
+    async function fromRemote() {
+      const tips = await listBranches(remote, { signal });
+      const [base, head] = [tips.get(draft.base), tips.get(draft.head)];
+      if (!base || !head) throw refuse(`${draft.repository} has no branch ${base ? draft.head : draft.base}`);
+      return {
+        base,
+        head,
+        diff: await withClone({ remote, base, head, signal }, (clone) => diffOf(clone, base, head)),
+      };
+    }
+    // If a branch has moved since the caller pushed, the next look-up sees that.
+    const { base, head, diff } = patch
+      ? { base: patch.baseCommit, head: draft.headCommit, diff: await patch.read() }
+      : await fromRemote();
     const pull = {
       ...draft,
       state: "open" as const,
@@ -86,7 +96,7 @@ export function localHost(options: LocalHostOptions): GitHost & Required<Omit<Gi
     canWrite: async ({ user }) => user === LOCAL_USER,
     remote: (repository) => coded(async () => remoteOf(repository)),
     findPullRequest: (query, call) => coded(async () => (await newest(query, call?.signal)).found),
-    openPullRequest: (draft, call) => coded(() => open(draft, call?.signal)),
+    openPullRequest: (draft, call) => coded(() => open(draft, call)),
     updatePullRequest: (pullRequest, { title, body }) =>
       coded(async () => {
         const stored = pullFolder(dir, pullRequest).byId(pullRequest.id);
