@@ -4,14 +4,28 @@
 const HELP = `Usage: everyline <command> [options]
 
 Commands:
-  board   Work on a crew's board: join, claim, hand in, verify and merge
-  guard   A hook for Claude Code and Codex that limits an agent session's age
+  init       Write everyline.yaml for the repository that you stand in
+  backport   Carry a merged pull request to other lines: picked where it can be, adapted where not
+  run        Have the agent make a task's change on each of its lines
+  affected   Tell which lines have a task's bug
+  status     Tell where each line's pull request stands
+  update     Mend conflicts, carry out reviews, fix failed checks, and delete merged work branches
+  missing    Tell which fixes have not reached which lines
+  board      Work on a crew's board: join, claim, hand in, verify and merge
+  guard      A hook for Claude Code and Codex that limits an agent session's age
 
 Options:
-  -h, --help      Show this help, or a command's: everyline board --help
-  -v, --version   Show the version`;
+  -h, --help      Show this help, or a command's: everyline backport --help
+  -v, --version   Show the version
+
+The git host's token comes from EVERYLINE_TOKEN.
+Exit codes: 0 all went well; 1 a line failed, or the command was refused; 2 a mistake in the command line.`;
+
+/** The commands of program.ts, and the options that may come before them. */
+const PROGRAM = /^(?:init|backport|run|affected|status|update|missing|--json|--config(?:=.*)?)$/;
 
 async function main([command, ...args]: string[]): Promise<number> {
+  if (PROGRAM.test(command ?? "")) return (await import("./program.ts")).runProgram([command as string, ...args]);
   switch (command) {
     case "guard":
       return (await import("./guard/main.ts")).runGuard(args);
@@ -26,7 +40,7 @@ async function main([command, ...args]: string[]): Promise<number> {
     case "help":
     case "-h":
     case "--help":
-      if (args[0] === "board" || args[0] === "guard") return main([...args, "--help"]);
+      if (args[0] === "board" || args[0] === "guard" || PROGRAM.test(args[0] ?? "")) return main([...args, "--help"]);
       console.log(HELP);
       return 0;
     default:

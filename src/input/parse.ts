@@ -15,7 +15,7 @@ export function parse<T>(schema: z.ZodType<T>, value: unknown, code: ErrorCode, 
 }
 
 export function refusal(code: ErrorCode, what: string, issues: Issue[]): EverylineError {
-  const lines = issues.slice(0, ISSUES_IN_MESSAGE).map(describe);
+  const lines = issues.slice(0, ISSUES_IN_MESSAGE).map(describeIssue);
   if (issues.length > lines.length) lines.push(`and ${issues.length - lines.length} more`);
   const details = lines.length === 1 ? ` ${lines[0]}` : lines.map((line) => `\n- ${line}`).join("");
   return new EverylineError(code, `Invalid ${what}:${details}`, { issues });
@@ -53,7 +53,7 @@ function isOtherType({ path, code }: z.core.$ZodIssue): boolean {
   return path.length === 0 && (code === "invalid_type" || code === "invalid_value");
 }
 
-function describe({ path, message }: Issue): string {
+export function describeIssue({ path, message }: Issue): string {
   const field = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${oneLine(head(key, 60))}`)).join("");
   return field ? `${field.replace(/^\./, "")}: ${message}` : message;
 }

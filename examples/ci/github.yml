@@ -1,0 +1,34 @@
+# .github/workflows/backport.yml, with all that everyline answers. On Gitea, see docs/ci.md for what differs.
+name: Backport
+on:
+  # A merge, a label added later, and a "/backport 2.x" comment
+  pull_request_target: { types: [closed, labeled] }
+  issue_comment: { types: [created] }
+  # A review, a failed check and a moved line
+  pull_request_review: { types: [submitted] }
+  workflow_run: { workflows: [CI], types: [completed] }
+  status:
+  push: { branches: ["*.x"] }
+  # Whatever those missed, as on a line that lacks this file
+  schedule: [{ cron: "17 5 * * *" }]
+
+permissions: { contents: write, pull-requests: write, checks: read, statuses: read, actions: read }
+
+jobs:
+  backport:
+    # This only saves runner time: everyline itself ignores the rest.
+    if: >-
+      github.event.pull_request.merged
+      || contains(github.event.comment.body, '/backport')
+      || github.event_name == 'pull_request_review' && github.event.pull_request.head.repo.full_name == github.repository
+      || github.event.workflow_run.conclusion == 'failure'
+      || github.event.state == 'failure' || github.event.state == 'error'
+      || github.event_name == 'push' || github.event_name == 'schedule'
+    runs-on: ubuntu-latest
+    steps:
+      - run: npm install --global @google/gemini-cli
+      - uses: OWNER/everyline@main
+        with:
+          token: ${{ secrets.EVERYLINE_TOKEN || github.token }}
+        env:
+          GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}

@@ -1,0 +1,36 @@
+import { appendFileSync } from "node:fs";
+import { readCiEvent } from "../../backport/events/read-ci-event.ts";
+import { runJob } from "../../backport/events/run-job.ts";
+import type { Report } from "../../records/report.ts";
+import { renderReport } from "../../run/render-report.ts";
+import { updateAll } from "../commands/update.ts";
+import { type Reply, replyWithReports } from "../reply.ts";
+import { openSession, type Session, type Terminal } from "../session.ts";
+import type { CiJob } from "./environment.ts";
+import { withTrustedConfig } from "./trusted-config.ts";
+
+/** Does what the CI job's event asks for, which for most events is nothing. */
+export async function answerEvent(
+  ci: CiJob,
+  { config: file, dryRun }: { config?: string; dryRun?: boolean },
+  terminal: Terminal,
+): Promise<Reply> {
+  const reports = await withTrustedConfig(ci, { file, signal: terminal.signal }, async (config) =>
+    carryOut(await openSession(config, terminal), ci, dryRun),
+  );
+  const summary = process.env.GITHUB_STEP_SUMMARY;
+  if (summary)
+    for (const report of reports) appendFileSync(summary, `${renderReport(report, { format: "markdown" })}\n\n`);
+  return replyWithReports(reports, "This event asks for no backport and no update.");
+}
+
+async function carryOut(
+  session: Session,
+  { event, isScheduled, repository }: CiJob,
+  dryRun?: boolean,
+): Promise<Report[]> {
+  const { repositories, connection, onWarning } = session;
+  if (isScheduled) return updateAll(session, { repository, dryRun });
+  const job = await readCiEvent(event, { host: connection.host, signal: connection.signal });
+  return job ? runJob(job, repositories, { ...session.runOptions(dryRun), onWarning }) : [];
+}

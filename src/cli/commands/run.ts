@@ -1,0 +1,22 @@
+import { EverylineError } from "../../errors.ts";
+import { planRun } from "../../plan/plan-run.ts";
+import { executePlan } from "../../run/execute-plan.ts";
+import type { Task } from "../../task/types.ts";
+import { type Reply, replyWithReport } from "../reply.ts";
+import type { Session } from "../session.ts";
+import { readTaskFile } from "./task-file.ts";
+
+export async function run(session: Session, file: string, { dryRun }: { dryRun?: boolean }): Promise<Reply> {
+  const task = readTaskFile(file, session.repositories);
+  requireAgent(session, task);
+  return replyWithReport(await executePlan(planRun(task, session.repositories), session.runOptions(dryRun)));
+}
+
+export function requireAgent({ config }: Session, { source }: Task): void {
+  if (config.agent || source) return;
+  const example = "agent: { command: gemini, args: [--acp, --skip-trust], env: [GEMINI_API_KEY] }";
+  throw new EverylineError(
+    "agent-missing",
+    `A task with no source needs an agent. Add one to the settings:\n${example}`,
+  );
+}

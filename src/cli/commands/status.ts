@@ -1,0 +1,42 @@
+import { askHost } from "../../backport/events/ask-host.ts";
+import { originalOf } from "../../backport/original-of.ts";
+import { taskFromPullRequest } from "../../backport/task-from-pull-request.ts";
+import { type TargetStatus, taskStatus } from "../../maintenance/status.ts";
+import { planRun } from "../../plan/plan-run.ts";
+import { allLines } from "../../task/targets-from-labels.ts";
+import type { Task } from "../../task/types.ts";
+import type { Reply } from "../reply.ts";
+import type { Session } from "../session.ts";
+import { findNamed } from "./find-named.ts";
+import { lineTable } from "./line-table.ts";
+import { isTaskFile, readTaskFile } from "./task-file.ts";
+
+export async function status(session: Session, argument: string, options: { repository?: string }): Promise<Reply> {
+  const { repositories, connection } = session;
+  const task = isTaskFile(argument)
+    ? readTaskFile(argument, repositories)
+    : await toEveryLine(session, argument, options);
+  const statuses = await taskStatus(planRun(task, repositories), connection);
+  const table = lineTable(["Status", "Detail"], statuses, (line) => [line.status, detailOf(line)]);
+  return { json: statuses, text: `${task.id}: ${task.title}\n\n${table}` };
+}
+
+/** Labels do not tell where backports are, since `--to` and a comment leave none. */
+async function toEveryLine(session: Session, argument: string, options: { repository?: string }): Promise<Task> {
+  const { pullRequest: named, settings } = await findNamed(session, argument, options);
+  const repository = settings.id;
+  const original = await askHost(session.connection, (host) => originalOf(host, named, settings));
+  const { id, base } = original ? (await findNamed(session, original, { repository })).pullRequest : named;
+  const targets = allLines(settings).flatMap((branch) => (branch === base ? [] : { branch }));
+  const input = { repository, id, targets: targets.length > 0 ? targets : ("maintained" as const) };
+  return taskFromPullRequest(input, session.repositories, session.connection);
+}
+
+function detailOf({ pullRequest, conflicts, checks = [], blockedBy }: TargetStatus): string {
+  const notes = [
+    ...(conflicts ? ["conflicts with its line"] : []),
+    ...(blockedBy ? [`the branch ${blockedBy} is in the way`] : []),
+    ...checks.map(({ name, state }) => `${name} ${state}`),
+  ];
+  return [pullRequest?.url, notes.join(", ")].filter(Boolean).join(" ");
+}

@@ -1,0 +1,56 @@
+import { runJob } from "../../backport/events/run-job.ts";
+import { settingsOf } from "../../backport/find-pull-request.ts";
+import { taskStatus } from "../../maintenance/status.ts";
+import { applySweep, planSweep } from "../../maintenance/sweep.ts";
+import { planRun } from "../../plan/plan-run.ts";
+import type { Report } from "../../records/report.ts";
+import { executePlan } from "../../run/execute-plan.ts";
+import { allLines } from "../../task/targets-from-labels.ts";
+import { type Reply, replyWithReport, replyWithReports } from "../reply.ts";
+import type { Session } from "../session.ts";
+import { findNamed, repositoryOf } from "./find-named.ts";
+import { requireAgent } from "./run.ts";
+import { isTaskFile, readTaskFile } from "./task-file.ts";
+
+export interface UpdateOptions {
+  repository?: string;
+  dryRun?: boolean;
+}
+
+export async function update(session: Session, argument: string | undefined, options: UpdateOptions): Promise<Reply> {
+  if (!argument) return replyWithReports(await updateAll(session, options), "No backport is open.");
+  const report = await (isTaskFile(argument) ? updateTaskFile : updateBackports)(session, argument, options);
+  return report ? replyWithReport(report) : { json: null, text: "It has no open or merged pull request to update." };
+}
+
+export async function updateAll(session: Session, options: UpdateOptions): Promise<Report[]> {
+  const { repositories, onWarning } = session;
+  const settings = settingsOf(repositoryOf(session, options), repositories);
+  const run = { ...session.runOptions(options.dryRun), onWarning };
+  const reports: Report[] = [];
+  for (const line of allLines(settings)) {
+    reports.push(...(await runJob({ type: "update", repository: settings.id, line }, repositories, run)));
+  }
+  return reports;
+}
+
+async function updateBackports(session: Session, argument: string, options: UpdateOptions) {
+  const { pullRequest, settings } = await findNamed(session, argument, options);
+  const run = { ...session.runOptions(options.dryRun), onWarning: session.onWarning };
+  const job = { type: "update", repository: settings.id, id: pullRequest.id } as const;
+  return (await runJob(job, session.repositories, run))[0];
+}
+
+async function updateTaskFile(session: Session, file: string, { dryRun }: UpdateOptions) {
+  const { repositories, connection } = session;
+  const whole = readTaskFile(file, repositories);
+  const statuses = await taskStatus(planRun(whole, repositories), connection);
+  // An update starts nothing: a line that needed no change would cost an agent's turn each time.
+  const targets = whole.targets.filter((_, i) => ["open", "merged"].includes(statuses[i]?.status ?? ""));
+  if (targets.length === 0) return undefined;
+  const task = { ...whole, targets };
+  requireAgent(session, task);
+  const report = await executePlan(planRun(task, repositories), session.runOptions(dryRun));
+  if (!dryRun) await applySweep(planSweep(statuses), connection);
+  return report;
+}

@@ -1,0 +1,135 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { EverylineError, messageOf } from "../errors.ts";
+import { printable } from "../text/plain.ts";
+import { answerEvent } from "./ci/answer-event.ts";
+import { readCiJob } from "./ci/environment.ts";
+import { affected } from "./commands/affected.ts";
+import { backport } from "./commands/backport.ts";
+import { missing } from "./commands/missing.ts";
+import { run } from "./commands/run.ts";
+import { status } from "./commands/status.ts";
+import { update } from "./commands/update.ts";
+import { CONFIG_NAME, configPath, readConfig } from "./config/read-config.ts";
+import { HOST_TYPES } from "./config/schema.ts";
+import { init } from "./init/init.ts";
+import { interruption } from "./interruption.ts";
+import { showProgress } from "./progress.ts";
+import type { Reply } from "./reply.ts";
+import { openSession, type Terminal } from "./session.ts";
+
+/** Runs one of the commands that everyline.yaml is for, and gives its exit code. */
+export async function runProgram(argv: string[]): Promise<number> {
+  const progress = showProgress(process.stderr);
+  const signal = interruption(() => progress.say("Stopping. Run it again to go on from here."));
+  let reply: Reply | undefined;
+  const program = defineCommands({ progress, signal }, async (replying) => {
+    reply = await replying;
+  });
+  const failure = await program.parseAsync(argv, { from: "user" }).then(
+    () => undefined,
+    (error: unknown) => ({ error }),
+  );
+  progress.clear();
+  if (failure?.error instanceof CommanderError) return failure.error.exitCode && 2;
+
+  // A program such as `head` may close the pipe before all is written, which is not an error.
+  process.stdout.on("error", () => {});
+  if (failure) progress.say(messageOf(failure.error));
+  const { json, text, failed } = reply ?? replyWithError(failure?.error);
+  const output = program.opts().json ? JSON.stringify(json) : printable(text);
+  if (output) process.stdout.write(`${output}\n`);
+  return failed ? 1 : 0;
+}
+
+function replyWithError(error: unknown): Reply {
+  const { code = "failed", issues = [], retryable = false } = error instanceof EverylineError ? error : {};
+  return { json: { error: { code, message: messageOf(error), issues, retryable } }, text: "", failed: true };
+}
+
+function defineCommands(terminal: Terminal, answer: (reply: Promise<Reply>) => Promise<void>): Command {
+  const program = new Command("everyline")
+    .option("--config <file>", `the settings; ${CONFIG_NAME} by default`)
+    .option("--json", "print the result as JSON")
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  const session = () => openSession(readConfig(configPath(program.opts().config)), terminal);
+  const repository = new Option("--repository <id>", "which one, where the settings have several");
+  const dryRun = new Option("--dry-run", "push and post nothing, and print the diffs");
+
+  program
+    .command("init")
+    .description(`Write ${CONFIG_NAME} for the repository that you stand in.`)
+    .option("--remote <name>", "the remote to read", "origin")
+    .addOption(new Option("--host <type>", "its kind, where that cannot be found out").choices(HOST_TYPES))
+    .action((_, command: Command) => answer(init(command.optsWithGlobals(), terminal)));
+
+  program
+    .command("backport")
+    .description("Carry a merged pull request to other lines. With none named, do what the CI event asks for.")
+    .argument("[pull-request]", "its number or URL", pullRequest)
+    .option("--to <line>", "a line, in place of those that the labels ask for; repeatable", names)
+    .addOption(new Option("--all", "every maintained line").conflicts("to"))
+    .option("--commit <id>", "a merged commit, in place of a pull request; repeatable, oldest first", names)
+    .addOption(repository)
+    .addOption(dryRun)
+    .action(async (id, options, command: Command) => {
+      if (id && options.commit) command.error("error: name a pull request or --commit, not both");
+      if (id || options.commit) return answer(backport(await session(), id, options));
+      const job = !options.to && !options.all && !options.repository && readCiJob(process.env);
+      if (!job)
+        return command.error("error: name a pull request or --commit; only a CI job's event can stand for them");
+      return answer(answerEvent(job, command.optsWithGlobals(), terminal));
+    });
+
+  program
+    .command("run")
+    .description("Have the agent make a task's change on each of its lines.")
+    .argument("<task-file>")
+    .addOption(dryRun)
+    .action(async (file, options) => answer(run(await session(), file, options)));
+
+  program
+    .command("affected")
+    .description("Tell on which lines a task's reproduce command fails.")
+    .argument("<task-file>")
+    .action(async (file) => answer(affected(await session(), file)));
+
+  program
+    .command("status")
+    .description("Tell where each line's pull request stands.")
+    .argument("<pull-request-or-task-file>")
+    .addOption(repository)
+    .action(async (which, options) => answer(status(await session(), which, options)));
+
+  program
+    .command("update")
+    .description("Mend conflicts, carry out reviews, fix failed checks, and delete merged work branches.")
+    .argument("[pull-request-or-task-file]", "every open backport by default")
+    .addOption(repository)
+    .addOption(dryRun)
+    .action(async (which, options) => answer(update(await session(), which, options)));
+
+  program
+    .command("missing")
+    .description("Tell which fixes on the default branch have not reached which lines.")
+    .option("--since <ref>", "leave out what this tag, branch or commit contains")
+    .option("--ignore <fix>", "a commit or pull request that won't be backported; repeatable", names)
+    .option("--to <line>", "only this line; repeatable", names)
+    .option("--markdown", "print the table as Markdown")
+    .addOption(repository)
+    .action(async (options) => answer(missing(await session(), options)));
+  return program;
+}
+
+/** An option that may be repeated, or given a list with commas. */
+function names(value: string, earlier: string[] = []): string[] {
+  const given = value.split(/[\s,]+/).filter(Boolean);
+  // An unset shell variable must not turn "this line" into "every line".
+  if (given.length === 0) throw new InvalidArgumentError("It is empty.");
+  return [...earlier, ...given];
+}
+
+function pullRequest(value: string): string {
+  if (/^[#!]?\w[\w-]*$|:\/\//.test(value.trim())) return value.trim();
+  throw new InvalidArgumentError("It must be a number or a URL.");
+}

@@ -1,0 +1,31 @@
+import type { Report } from "../records/report.ts";
+import { renderReport } from "../run/render-report.ts";
+
+/** What a command prints: `json` with `--json`, and otherwise `text`. */
+export interface Reply {
+  json: unknown;
+  text: string;
+  failed?: boolean;
+}
+
+export function replyWithReport(report: Report): Reply {
+  const diffs = report.targets.flatMap((target) =>
+    target.status === "ready" ? `# ${target.repository} ${target.branch}\n${target.diff.trimEnd()}` : [],
+  );
+  const note = diffs.length > 0 ? ["This was a dry run: nothing was pushed or posted."] : [];
+  return {
+    json: report,
+    text: [...diffs, renderReport(report), ...note].join("\n\n"),
+    failed: report.targets.some(({ status }) => status === "failed"),
+  };
+}
+
+/** `otherwise` says why there are none. */
+export function replyWithReports(reports: readonly Report[], otherwise: string): Reply {
+  const replies = reports.map(replyWithReport);
+  return {
+    json: reports,
+    text: replies.map(({ text }) => text).join("\n\n") || otherwise,
+    failed: replies.some(({ failed }) => failed),
+  };
+}

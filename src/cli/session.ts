@@ -1,0 +1,55 @@
+// Turns the settings into what the library's functions take.
+import { acpAgent } from "../adapters/agents/acp-agent.ts";
+import { localShell } from "../adapters/shell/local-shell.ts";
+import type { ConnectionOptions, RunOptions } from "../pipeline/options.ts";
+import type { RepositorySettings } from "../task/types.ts";
+import { commitOptionsOf, hostOf } from "./config/connection.ts";
+import { withLines } from "./config/lines.ts";
+import type { Config } from "./config/read-config.ts";
+import { engineFor } from "./config/work-folder.ts";
+import type { Progress } from "./progress.ts";
+
+/** What every command is given. */
+export interface Terminal {
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+export interface Session {
+  config: Config;
+  repositories: RepositorySettings[];
+  connection: ConnectionOptions;
+  onWarning(warning: string): void;
+  /** For whatever runs the checks. */
+  checkOptions(): Pick<RunOptions, "host" | "git" | "signal" | "shell" | "concurrency" | "timeouts" | "onEvent">;
+  runOptions(dryRun?: boolean): RunOptions;
+}
+
+export async function openSession(config: Config, { progress, signal }: Terminal): Promise<Session> {
+  const { agent, sandbox, concurrency, timeoutMinutes: timeouts, repairRounds, maxCost } = config;
+  const connection = { host: hostOf(config.host), git: engineFor(config.host), signal };
+  const onWarning = (warning: string) => progress.say(`Warning: ${warning}`);
+
+  // One that is not set stops nothing, since a clean pick needs no model key.
+  function variables(whose: string, names: readonly string[] = []) {
+    for (const name of names) if (!process.env[name]) onWarning(`${name} is not set, so ${whose} will not have it.`);
+    return Object.fromEntries(names.map((name) => [name, process.env[name]]));
+  }
+  const checkOptions = () => ({
+    ...connection,
+    shell: localShell({ env: variables("the checks", config.env), sandbox }),
+    concurrency,
+    timeouts,
+    onEvent: progress.onEvent,
+  });
+  const runOptions = (dryRun?: boolean) => ({
+    ...checkOptions(),
+    ...commitOptionsOf(config),
+    agent: agent && acpAgent({ ...agent, env: variables("the agent", agent.env), sandbox: agent.sandbox ?? sandbox }),
+    repairRounds,
+    ...(maxCost && { maxCost }),
+    dryRun,
+  });
+  const repositories = await withLines(config, connection, onWarning);
+  return { config, repositories, connection, onWarning, checkOptions, runOptions };
+}
