@@ -32,7 +32,9 @@ test("the sandbox's set-up installs bubblewrap and lifts Ubuntu's rule, and a se
   for (const name of ["env", "ln"]) symlinkSync(which.sync(name), join(dir, name));
   const setUp = () => execa("/bin/sh", [resolve("scripts/action/set-up-sandbox.sh")], { cwd: dir, env: { PATH: dir } });
   expect([(await setUp()).stdout, (await setUp()).stdout]).toEqual(["", ""]);
-  expect(readFileSync(join(dir, "log"), "utf8")).toBe("apt-get install\nsysctl kernel.apparmor_restrict_unprivileged_userns=0\n");
+  expect(readFileSync(join(dir, "log"), "utf8")).toBe(
+    "apt-get install\nsysctl kernel.apparmor_restrict_unprivileged_userns=0\n",
+  );
 });
 
 test("a misspelt dry-run is refused, since it would push", async () => {

@@ -8,7 +8,11 @@ import { everyline, scriptedAgent } from "./support.ts";
 const TASK = "id: fix-1\ntitle: Fix it\nspec: It must say fixed.\nreproduce: grep fixed a.txt\ntargets: [3.10]\n";
 
 function project(settings = {}) {
-  const origin = tempRepository({ main: { "a.txt": "bug\n" }, "3.9": { "a.txt": "old bug\n" }, "3.10": { "a.txt": "bug\n" } });
+  const origin = tempRepository({
+    main: { "a.txt": "bug\n" },
+    "3.9": { "a.txt": "old bug\n" },
+    "3.10": { "a.txt": "bug\n" },
+  });
   const fix = origin.commit("main", { "a.txt": "fixed\n" }, { message: "fix: say so" });
   const [cwd, HOME] = [tempDir(), tempDir()];
   const config = {
@@ -22,7 +26,16 @@ function project(settings = {}) {
   const env = { HOME, TURNS, FILE: "a.txt", ANSWER: "fixed\n", EVERYLINE_TOKEN: "the-hosts-token" };
   const run = (...args: string[]) => everyline(cwd, env, ...args);
   const turns = () => (existsSync(TURNS) ? readFileSync(TURNS, "utf8").trim().split("\n") : []);
-  return { origin, fix, cwd, env, config, run, turns, json: async (...args: string[]) => JSON.parse((await run(...args, "--json")).stdout) };
+  return {
+    origin,
+    fix,
+    cwd,
+    env,
+    config,
+    run,
+    turns,
+    json: async (...args: string[]) => JSON.parse((await run(...args, "--json")).stdout),
+  };
 }
 
 test("a commit is picked where it can be, a line that needs an agent gives exit code 1, and missing follows", async () => {
@@ -31,15 +44,22 @@ test("a commit is picked where it can be, a line that needs an agent gives exit 
   expect(exitCode).toBe(1);
   expect(stdout).toMatch(/^3\.9 +failed +- +agent-needed\n3\.10 +opened .*picked/m);
   expect(stderr).toMatch(/^3\.10: pushed \w{10}$/m);
-  expect(origin.git("log", "-1", "--format=%s by %cn", `everyline/commit-${fix.slice(0, 10)}/3.10`)).toBe("fix: say so by Release bot");
-  expect((await json("missing")).fixes).toEqual([{ commit: fix, title: "fix: say so", lines: { "3.9": "missing", "3.10": "open" } }]);
+  expect(origin.git("log", "-1", "--format=%s by %cn", `everyline/commit-${fix.slice(0, 10)}/3.10`)).toBe(
+    "fix: say so by Release bot",
+  );
+  expect((await json("missing")).fixes).toEqual([
+    { commit: fix, title: "fix: say so", lines: { "3.9": "missing", "3.10": "open" } },
+  ]);
 });
 
 test("a dry run prints the diff and writes nothing, and the real run after it does not pay the agent again", async () => {
   const { origin, cwd, run, json, turns } = project({ agent: scriptedAgent("TURNS") });
   const dry = await run("run", "task.yaml", "--dry-run");
   expect(dry).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("-bug\n+fixed\n") });
-  expect([origin.branches(), readdirSync(cwd)]).toEqual([["3.10", "3.9", "main"], ["everyline.yaml", "task.yaml"]]);
+  expect([origin.branches(), readdirSync(cwd)]).toEqual([
+    ["3.10", "3.9", "main"],
+    ["everyline.yaml", "task.yaml"],
+  ]);
   const paid = turns();
   expect(paid).toEqual([expect.stringMatching(/ undefined$/), expect.stringMatching(/ undefined$/)]);
 
@@ -58,7 +78,10 @@ test("affected runs the task's command on each line, with only the variables tha
   const { cwd, run } = project({ env: ["FILE"] });
   const reproduce = 'reproduce: test -z "$ANSWER$EVERYLINE_TOKEN" && grep old "$FILE"';
   writeFiles(cwd, { "task.yaml": `id: a\ntitle: A\nspec: A\ntargets: maintained\n${reproduce}` });
-  expect(await run("affected", "task.yaml")).toMatchObject({ exitCode: 0, stdout: "Line  Affected  Detail\n3.9   no\n3.10  yes" });
+  expect(await run("affected", "task.yaml")).toMatchObject({
+    exitCode: 0,
+    stdout: "Line  Affected  Detail\n3.9   no\n3.10  yes",
+  });
 });
 
 test("Ctrl-C ends the agent, pushes nothing, and still gives the report", async () => {
@@ -74,16 +97,27 @@ test("Ctrl-C ends the agent, pushes nothing, and still gives the report", async 
 
 test("a mistake in the command line gives exit code 2, and a refusal gives 1", async () => {
   const { run, json } = project();
-  for (const args of [["backport"], ["backport", "7", "--dryrun"], ["backport", "7", "--to", ""], ["backport", "7", "--commit", "a"]]) {
+  for (const args of [
+    ["backport"],
+    ["backport", "7", "--dryrun"],
+    ["backport", "7", "--to", ""],
+    ["backport", "7", "--commit", "a"],
+  ]) {
     expect([args, (await run(...args)).exitCode]).toEqual([args, 2]);
   }
-  expect(await run("--config", "other.yaml", "missing")).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("no other.yaml") });
+  expect(await run("--config", "other.yaml", "missing")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("no other.yaml"),
+  });
   expect(await json("run", "task.yaml")).toMatchObject({ error: { code: "agent-missing" } });
 });
 
 test("for a CI event the settings are the default branch's, whatever is checked out", async () => {
   const { origin, env, config } = project();
-  const onMain = { ...config, repositories: [{ id: "acme/widgets", defaultBranch: "main", maintainedBranches: "none-*" }] };
+  const onMain = {
+    ...config,
+    repositories: [{ id: "acme/widgets", defaultBranch: "main", maintainedBranches: "none-*" }],
+  };
   origin.commit("topic", { "everyline.yaml": "host: elsewhere" }, { from: "main" });
   git(env.HOME, "clone", "--branch", "topic", origin.path, "job");
   writeFiles(env.HOME, { "event.json": "{}" });

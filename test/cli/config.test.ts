@@ -13,7 +13,8 @@ function read(text: string | Uint8Array, dir = tempDir()) {
 }
 
 test("what looks like a number or a switch stays as it was typed, unless the field is one", () => {
-  const config = read(`\uFEFF${START}    maintainedBranches: [3.9, 3.10, 010, 1e3]
+  const config = read(
+    `\uFEFF${START}    maintainedBranches: [3.9, 3.10, 010, 1e3]
     branchChecks: { 3.10: { verify: true } }
     maxChangedFiles: 20
     pick: False
@@ -21,7 +22,8 @@ agent: { command: gemini, args: [--temperature, 0.10] }
 maxCost: 2.50
 repairRounds: 0
 timeoutMinutes: { command: 5 }
-sandbox: false`.replaceAll("\n", "\r\n"));
+sandbox: false`.replaceAll("\n", "\r\n"),
+  );
   expect(config).toMatchObject({
     repositories: [
       {
@@ -76,7 +78,10 @@ test.each([
   [`${START}maxCost: 2,50`, /^everyline.yaml:5:1: maxCost: must be a number/],
   [`${START}sandbox: { reed: [/checks] }`, /^everyline.yaml:5:12: sandbox.reed/],
   [`${START}env: [EVERYLINE_TOKEN]`, /^everyline.yaml:5:7: env\[0\]: is the git host's token/],
-  [`${START}agent: { command: a, env: [KEY=hunter2] }`, /^everyline.yaml:5:28: agent.env\[0\]: must be a variable's name/],
+  [
+    `${START}agent: { command: a, env: [KEY=hunter2] }`,
+    /^everyline.yaml:5:28: agent.env\[0\]: must be a variable's name/,
+  ],
   [START.replace("github", "bitbucket"), /^everyline.yaml:1:1: host.type: must be one of github, gitlab, gitea, local/],
   [START.replace("github", "gitea"), /^everyline.yaml:1:1: host.baseUrl: is required/],
   [START.replace("github", "{ type: gitea, baseUrl: 'https://a:hunter2@b' }"), /^everyline.yaml:1:22: host.baseUrl/],

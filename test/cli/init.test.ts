@@ -43,13 +43,25 @@ test("init writes a file at the checkout's root that the commands read, and neve
   const [origin, home] = [tempRepository({ trunk: files, "3.9": {}, "3.10": {}, topic: {} }), tempDir()];
   git(home, "clone", "--single-branch", origin.path, "clone");
   const [path, cwd] = [join(home, "clone/everyline.yaml"), join(home, "clone/src")];
-  expect(await everyline(cwd, { HOME: home }, "init")).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("Lines: 3.9, 3.10") });
+  expect(await everyline(cwd, { HOME: home }, "init")).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining("Lines: 3.9, 3.10"),
+  });
   expect(readConfig(path).repositories).toEqual([
-    { id: "origin", defaultBranch: "trunk", maintainedBranches: ["3.9", "3.10"], checks: { setup: "npm ci", verify: "npm test" } },
+    {
+      id: "origin",
+      defaultBranch: "trunk",
+      maintainedBranches: ["3.9", "3.10"],
+      checks: { setup: "npm ci", verify: "npm test" },
+    },
   ]);
   expect((await everyline(cwd, { HOME: home }, "missing")).stdout).toBe("No fixes were found.");
 
   writeFiles(home, { "clone/everyline.yaml": "mine" });
   const again = await everyline(cwd, { HOME: home }, "init");
-  expect([again.exitCode, again.stderr, readFileSync(path, "utf8")]).toEqual([1, expect.stringMatching(/already exists/), "mine"]);
+  expect([again.exitCode, again.stderr, readFileSync(path, "utf8")]).toEqual([
+    1,
+    expect.stringMatching(/already exists/),
+    "mine",
+  ]);
 });

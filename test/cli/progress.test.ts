@@ -1,7 +1,8 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { showProgress } from "../../src/cli/progress.ts";
 
-const running = (branch: string, command: string) => ({ type: "command-started", repository: "a/b", branch, command }) as const;
+const running = (branch: string, command: string) =>
+  ({ type: "command-started", repository: "a/b", branch, command }) as const;
 
 function screenOf(fields = {}) {
   const written: string[] = [];

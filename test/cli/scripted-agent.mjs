@@ -24,6 +24,9 @@ createInterface({ input: process.stdin }).on("line", (line) => {
   if (TURNS) appendFileSync(TURNS, `${process.pid} ${process.env.EVERYLINE_TOKEN}\n`);
   if (HANG) return;
   const content = { type: "text", text: JSON.stringify(reply(params.prompt[0].text)) };
-  send({ method: "session/update", params: { sessionId: "s", update: { sessionUpdate: "agent_message_chunk", content } } });
+  send({
+    method: "session/update",
+    params: { sessionId: "s", update: { sessionUpdate: "agent_message_chunk", content } },
+  });
   send({ id, result: { stopReason: "end_turn" } });
 });

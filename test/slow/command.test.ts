@@ -59,9 +59,19 @@ async function merged(name: string, how: string) {
 
   const api = (method: string, path: string, body?: unknown) => gitea.api(method, `repos/${repository}/${path}`, body);
   const merge = (id: number, Do: string) =>
-    until(`${id} is merged`, () => api("POST", `pulls/${id}/merge`, { Do }).then(() => true, () => false));
+    until(`${id} is merged`, () =>
+      api("POST", `pulls/${id}/merge`, { Do }).then(
+        () => true,
+        () => false,
+      ),
+    );
   const title = "fix(parser): drop empty pairs";
-  const original = await api("POST", "pulls", { head: "topic", base: "main", title, body: "`a&&b` gave an empty pair." });
+  const original = await api("POST", "pulls", {
+    head: "topic",
+    base: "main",
+    title,
+    body: "`a&&b` gave an empty pair.",
+  });
   await merge(1, how);
 
   const cwd = join(tempDir(), "clone");
@@ -109,7 +119,6 @@ test.each([
   const again = await json(["backport", original.html_url, ...ALL]);
   expect(again.targets.map(({ action, status }) => action ?? status)).toEqual(["none", "none", "none", "unchanged"]);
   expect(await remote()).toEqual(before);
-  //LOOK
 });
 
 test("init finds the host and tries the token, and a read token is enough for a dry run", async () => {
@@ -137,7 +146,10 @@ test("the README's workflow answers a merge under act, and later events go on fr
   const pull = { ...(await api("GET", "pulls/1")), title: `$(touch ${dir}/obeyed)` };
   const workflow = /```yaml\n(.*?)```/s.exec(readFileSync("README.md", "utf8"))[1];
   expect(workflow.trimEnd().split("\n").length).toBeLessThanOrEqual(15);
-  writeFiles(dir, { "workflow.yml": workflow, "event.json": JSON.stringify({ ...from, action: "closed", pull_request: pull }) });
+  writeFiles(dir, {
+    "workflow.yml": workflow,
+    "event.json": JSON.stringify({ ...from, action: "closed", pull_request: pull }),
+  });
   // The Action as a runner gets it: the repository's files, with nothing installed or built.
   for (const file of git(".", "ls-files").split("\n")) cpSync(file, join(dir, "action", file));
 
