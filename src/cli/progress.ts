@@ -1,4 +1,4 @@
-import type { RunEvent } from "../pipeline/options.ts";
+import type { RunEvent } from "../pipeline/events.ts";
 import { head, oneLine, printable } from "../text/plain.ts";
 
 export interface Progress {

@@ -47,7 +47,7 @@ export async function openSession(config: Config, { progress, signal }: Terminal
     ...commitOptionsOf(config),
     agent: agent && acpAgent({ ...agent, env: variables("the agent", agent.env), sandbox: agent.sandbox ?? sandbox }),
     repairRounds,
-    ...(maxCost && { maxCost }),
+    maxCost,
     dryRun,
   });
   const repositories = await withLines(config, connection, onWarning);
