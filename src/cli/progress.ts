@@ -82,6 +82,8 @@ function stepOf(event: RunEvent): Step | undefined {
       return onLine("checked out");
     case "command-started":
       return onLine(`running ${event.command}`);
+    case "command-finished":
+      return onLine(`${event.ending} from ${event.command}`);
     case "reproduced":
       return onLine(event.affected === undefined ? "cannot tell" : event.affected ? "affected" : "not affected");
     case "turn-started":

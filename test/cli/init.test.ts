@@ -52,7 +52,7 @@ test("init writes a file at the checkout's root that the commands read, and neve
       id: "origin",
       defaultBranch: "trunk",
       maintainedBranches: ["3.9", "3.10"],
-      checks: { setup: "npm ci", verify: "npm test" },
+      checks: { install: "npm ci", verify: "npm test" },
     },
   ]);
   expect((await everyline(cwd, { HOME: home }, "missing")).stdout).toBe("No fixes were found.");

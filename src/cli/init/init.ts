@@ -61,7 +61,7 @@ export async function init(options: InitOptions, { signal }: Terminal): Promise<
   const settings = { host, repositories: [{ id, defaultBranch, maintainedBranches, checks }] };
   writeFileSync(path, toYaml(settings) + AGENT_HINT, { flag: "wx" });
 
-  const commands = [checks?.setup, checks?.verify].filter(Boolean).join(", then ");
+  const commands = [checks?.install, checks?.setup, checks?.verify].filter(Boolean).join(", then ");
   const text = [
     `Wrote ${name} for ${id}. Read it over, and commit it to ${defaultBranch}.`,
     `Lines: ${maintainedBranches.join(", ") || "no branch is named like one, so list them in maintainedBranches"}`,

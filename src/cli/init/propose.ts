@@ -14,17 +14,17 @@ export function proposeLines(branches: readonly string[], defaultBranch: string)
 
 /** The first whose file is there wins. */
 const PACKAGE_MANAGERS: [file: string, Checks][] = [
-  ["pnpm-lock.yaml", { setup: "pnpm install --frozen-lockfile", verify: "pnpm test" }],
-  ["yarn.lock", { setup: "yarn install --frozen-lockfile", verify: "yarn test" }],
-  ["package-lock.json", { setup: "npm ci", verify: "npm test" }],
-  ["package.json", { setup: "npm install --no-package-lock", verify: "npm test" }],
+  ["pnpm-lock.yaml", { install: "pnpm install --frozen-lockfile", verify: "pnpm test" }],
+  ["yarn.lock", { install: "yarn install --frozen-lockfile", verify: "yarn test" }],
+  ["package-lock.json", { install: "npm ci", verify: "npm test" }],
+  ["package.json", { install: "npm install --no-package-lock", verify: "npm test" }],
 ];
 const OTHER_TOOLS: [file: string, Checks][] = [
   ["Cargo.toml", { verify: "cargo test" }],
   ["go.mod", { verify: "go test ./..." }],
   ["pom.xml", { verify: "mvn --batch-mode verify" }],
   ["gradlew", { verify: "./gradlew check" }],
-  ["uv.lock", { setup: "uv sync --frozen", verify: "uv run pytest" }],
+  ["uv.lock", { install: "uv sync --frozen --no-install-project", verify: "uv run pytest" }],
   ["tox.ini", { verify: "tox -e py" }],
   [
     "pyproject.toml",
