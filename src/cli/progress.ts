@@ -21,8 +21,10 @@ export function showProgress(screen: Screen, env = process.env): Progress {
   if (screen.isTTY && env.TERM !== "dumb" && !env.CI) return liveRows(screen);
   const say = (text: string) => void screen.write(`${printable(text)}\n`);
   const onEvent = (event: RunEvent) => {
-    // An agent's every move would bury the rest of a log.
-    const step = event.type !== "agent-activity" && stepOf(event);
+    // An agent's every move, and every gate that had nothing to do, would bury the rest of a log.
+    const isNoise =
+      event.type === "agent-activity" || (event.type === "gate-finished" && event.result.status === "not-run");
+    const step = !isNoise && stepOf(event);
     if (step) say(head(oneLine(`${step.who}: ${step.what}`), 200));
   };
   return { onEvent, say, clear() {} };

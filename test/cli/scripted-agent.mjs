@@ -6,14 +6,24 @@ import { createInterface } from "node:readline";
 const { FILE, ANSWER, TURNS, HANG } = process.env;
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 
+/** The folders that are only there to be read refuse it. */
+function write(directory) {
+  try {
+    writeFileSync(`${directory}/${FILE}`, ANSWER);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function reply(prompt) {
-  const folders = readdirSync(".").filter((name) => prompt.includes(name) && !name.startsWith("ref"));
+  const folders = readdirSync(".").filter((name) => prompt.includes(name));
   if (prompt.includes('"verdicts"')) {
     return { verdicts: folders.map((directory) => ({ directory, verdict: "approve", reason: "It is the same fix." })) };
   }
-  for (const directory of folders) writeFileSync(`${directory}/${FILE}`, ANSWER);
+  const own = folders.filter(write);
   const summary = "This line has its own limit, so the fix keeps it.";
-  return { targets: folders.map((directory) => ({ directory, changed: true, summary })) };
+  return { targets: own.map((directory) => ({ directory, changed: true, summary })) };
 }
 
 createInterface({ input: process.stdin }).on("line", (line) => {

@@ -1,10 +1,7 @@
 import { runJob } from "../../backport/events/run-job.ts";
 import { settingsOf } from "../../backport/find-pull-request.ts";
-import { taskStatus } from "../../maintenance/status.ts";
-import { applySweep, planSweep } from "../../maintenance/sweep.ts";
-import { planRun } from "../../plan/plan-run.ts";
+import { updatePullRequests } from "../../backport/update-pull-requests.ts";
 import type { Report } from "../../records/report.ts";
-import { executePlan } from "../../run/execute-plan.ts";
 import { allLines } from "../../task/targets-from-labels.ts";
 import { type Reply, replyWithReport, replyWithReports } from "../reply.ts";
 import type { Session } from "../session.ts";
@@ -41,16 +38,8 @@ async function updateBackports(session: Session, argument: string, options: Upda
   return (await runJob(job, session.repositories, run))[0];
 }
 
-async function updateTaskFile(session: Session, file: string, { dryRun }: UpdateOptions) {
-  const { repositories, connection } = session;
-  const whole = readTaskFile(file, repositories);
-  const statuses = await taskStatus(planRun(whole, repositories), connection);
-  // An update starts nothing: a line that needed no change would cost an agent's turn each time.
-  const targets = whole.targets.filter((_, i) => ["open", "merged"].includes(statuses[i]?.status ?? ""));
-  if (targets.length === 0) return undefined;
-  const task = { ...whole, targets };
+function updateTaskFile(session: Session, file: string, { dryRun }: UpdateOptions) {
+  const task = readTaskFile(file, session.repositories);
   requireAgent(session, task);
-  const report = await executePlan(planRun(task, repositories), session.runOptions(dryRun));
-  if (!dryRun) await applySweep(planSweep(statuses), connection);
-  return report;
+  return updatePullRequests(task, session.repositories, session.runOptions(dryRun));
 }
