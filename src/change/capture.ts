@@ -4,6 +4,7 @@ import { findLitter, type Litter, NO_LITTER } from "./litter.ts";
 import { otherBranch } from "./other-branch.ts";
 import type { Problem } from "./problem.ts";
 import { readFolder } from "./read-folder.ts";
+import { wholeBranch } from "./whole-branch.ts";
 
 /**
  * Tells the agent's edits from everything else in its folder. While the folder snapshots as `folderTree`, the work
@@ -27,8 +28,8 @@ export interface Capture {
   folderTree: string;
   problem?: Problem;
   /**
-   * A sentence for each thing that the agent seems to have meant, and that the tree lacks. The agent is asked about each
-   * once, and those that remain are named in the report.
+   * A sentence for each thing that the agent seems to have meant, and that the tree lacks, or the other way round.
+   * The agent is asked about each once, and those that remain are named in the report.
    */
   leftOut?: string[];
   /** Where the agent's work is, if it is not in the checkout. That folder is kept if the target fails. */
@@ -93,11 +94,14 @@ export async function capture(
   const rulesChanged =
     baseline.folderTree !== committed || change.some(({ path }) => /(^|\/)\.gitattributes$/.test(path));
   const isChecked = tree === last?.tree && folderTree === last.folderTree && !last.problem;
+  const copied = state ? await wholeBranch(store, state, change) : {};
   const problem =
     (inspector && state && (await otherBranch(store, inspector, state, change))) ??
+    copied.problem ??
     unreadable ??
     brokenSubmodule(change) ??
     (isChecked ? undefined : await unfilteredFile(store, folder, change, rulesChanged));
+  if (copied.question && !problem) leftOut.push(copied.question);
   const elsewhere = change.length === 0 ? await inspector?.workElsewhere() : undefined;
   if (elsewhere?.isCopy)
     leftOut.push(`The change leaves out ${elsewhere.path}. Only the files in ${folder.path} count.`);

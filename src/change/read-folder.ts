@@ -65,6 +65,8 @@ async function submodule(
     return { changes, leftOut: inInstalled(path, await writtenIn(inspector, baseline, path)) };
   }
   if (moved?.isLocal) return refuse("a commit that was made in it cannot be pushed. Use one that its remote has.");
+  if (filled?.hasStaged)
+    return refuse(`what is staged in it cannot be committed. Run \`git -C ${path} reset --hard\`.`);
   if (filled?.edited.length) return refuse(`files in it cannot be committed. Restore ${named(filled.edited)}.`);
   return { changes, leftOut: inInstalled(path, filled?.added ?? []) };
 }

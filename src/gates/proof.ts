@@ -26,6 +26,14 @@ export function proofOf(results: readonly GateResult[]): string {
     .join(" ");
 }
 
+/** Warnings for a `reproduce` that could not do its job. That fails no line, so it would otherwise go unnoticed. */
+export function brokenReproduce(results: readonly GateResult[] = []): string[] {
+  const result = results.find(({ gate, status }) => gate === "reproduce" && status === "inconclusive");
+  const run = result?.runs?.find(({ outcome }) => outcome === "broken");
+  // The sandbox ends a command's output with what it may have had to do with the failure.
+  return result && run ? [result.summary, ...(run.output.match(/^The sandbox .*/gm) ?? []).slice(-5)] : [];
+}
+
 /** Fails a change that lacks the evidence which its repository requires. */
 export async function requireProof(
   { target }: GateInput,

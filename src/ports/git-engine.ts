@@ -234,7 +234,9 @@ export interface GitState {
 export interface FilledSubmodule {
   /** `isLocal` says that the commit was made in this folder, so that no remote has it. */
   movedTo?: { commit: string; isLocal: boolean };
+  /** Its files that were changed or deleted, and whether its index holds a change that no commit does. */
   edited: string[];
+  hasStaged?: boolean;
   added: string[];
 }
 

@@ -1,3 +1,4 @@
+import { brokenReproduce } from "../gates/proof.ts";
 import type { Context } from "../pipeline/context.ts";
 import type { Outcome, Outcomes } from "../pipeline/outcome.ts";
 import type { Plan } from "../plan/types.ts";
@@ -12,7 +13,8 @@ export async function writeReport(
   const { secrets, emit, remotes, runId, seconds } = context;
   const targets = planned.map((target): TargetReport => {
     const { unaffected, staleEvidence, lostRace, ...outcome } = outcomes.get(target.directory) as Outcome;
-    const warnings = [...(outcome.warnings ?? []), ...context.warnings(target), ...remotes.warnings(target.repository)];
+    const own = new Set([...brokenReproduce(outcome.gates), ...(outcome.warnings ?? [])]);
+    const warnings = [...own, ...context.warnings(target), ...remotes.warnings(target.repository)];
     return { ...lineOf(target), ...outcome, gates: outcome.gates ?? [], warnings, seconds: seconds(target) };
   });
   for (const report of targets) emit({ type: "target-finished", ...lineOf(report), report });

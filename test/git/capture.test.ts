@@ -81,6 +81,37 @@ describe.each([
     }
   });
 
+  test("all of another branch's files are sent back or asked about, unless they are one fix on top of the line", async () => {
+    const five = (content: string) => Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`file-${n}`, content]));
+    const origin = serve({ first: { bug: "1\n", notes: "old\n" }, far: { bug: "1\n", ...five("far\n") } });
+    for (let i = 0; i < 20; i++) origin.commit("far", { "file-2": `${i}\n` });
+    origin.commit("stale", { bug: "2\n" }, { from: "first" });
+    origin.commit("1.x", { notes: "a person's\n", "file-1": "1.x\n" }, { from: "first" });
+    origin.commit("2.x", { ...five("2.x\n"), notes: "a person's\n" }, { from: "first" });
+    origin.commit("fix", five("fix\n"), { from: "1.x" });
+    origin.commit("ahead", five("ahead\n"), { from: "fix" });
+    const store = (await create(tempDir()).open("run")).store("r");
+    const branches = await store.fetch(origin.remote, { branches: origin.branches() });
+    const commit = branches.get("1.x");
+    const baseline = cleanBaseline((await store.readCommit(commit)).tree);
+    const folder = await store.checkout({ directory: "r", commit, head: "work", branches });
+    for (const [script, code] of [
+      ["git checkout far -- .; echo 3 > file-1", "wrong-branch"],
+      ["git restore --source far .", "wrong-branch"],
+      ["git checkout 2.x -- .", "wrong-branch"],
+      ["git checkout stale -- .; echo 3 > bug", "wrong-branch"],
+      ["git cherry-pick stale; echo > test", undefined],
+      ["git checkout ahead -- .", "asked"],
+      ["git cherry-pick fix", undefined],
+      ["git checkout far -- file-2 file-3", undefined],
+    ]) {
+      const fresh = `git add --all; git reset --hard ${commit}`;
+      execFileSync("sh", ["-ec", `${fresh}; ${script}`], { cwd: folder.path, env: gitEnv, stdio: "pipe" });
+      const { problem, leftOut } = await capture(store, folder, baseline);
+      expect.soft(problem?.code ?? (leftOut && "asked"), script).toBe(code);
+    }
+  });
+
   test("the agent's own commits and branches, and single fixes from another branch, are fine", async () => {
     const { after } = await lines();
     const own = "echo fix > fix; git add fix; git commit -m Own";
@@ -124,6 +155,12 @@ describe.each([
     }
     expect(await after("true", `${fill}; ${move}; echo patch > lib/a`)).toMatchObject({ code: undefined, paths: [] });
     expect((await after("echo edit > lib/a", fill)).problem.message).toContain("Restore lib/a");
+    expect.soft((await after("rm lib/a", fill)).problem?.message).toContain("Restore lib/a");
+    for (const edit of ["echo edit > lib/a", "echo > lib/new", "rm lib/a"]) {
+      expect.soft((await after(`${edit}; git -C lib add --all`, fill)).code, edit).toBe("submodule-edited");
+    }
+    const undone = "echo edit > lib/a; git -C lib add a; git -C lib reset --hard; git -C lib status";
+    expect((await after(undone, fill)).problem).toBeUndefined();
     expect((await after("git -C lib commit --allow-empty -m Local", fill)).code).toBe("submodule-edited");
     expect((await after("echo > lib/new", fill)).leftOut).toEqual([expect.stringContaining("lib/new")]);
   });

@@ -239,3 +239,16 @@ test("what the change leaves out is asked about, and named in the report", async
   expect([status, prompts.length]).toEqual(["opened", 1]);
   for (const text of [prompts[0], warnings.join()]) expect(text).toMatch(/node_modules\/patch\.js.*fixture\.bin/s);
 });
+
+test("an earlier 'no change' does not answer a question whose reply is an error", async () => {
+  const { run } = project({ "2.x": { ...buggy, ".gitignore": "*.bin\n" } });
+  const implement = everywhere(write({ "fixture.bin": "x" }), (path) => git(path, "add", "--force", "fixture.bin"));
+  const [{ error }] = (await run({ implement, repair: () => "API Error 429" })).targets;
+  expect(error).toMatchObject({ code: "agent-failed", retryable: true });
+});
+
+test("a change that is claimed with a quoted true is not taken for none", async () => {
+  const implement = () => ({ "2.x": { summary: "Fixed.", changed: "true" } });
+  const report = await project({ "2.x": buggy }).run(implement, { repairRounds: 0 });
+  expect(results(report)).toEqual({ "2.x": "change-missing" });
+});

@@ -81,7 +81,14 @@ test.each([
   expect(results(report)).toEqual({ "2.x": "opened", "3.x": "unchanged" });
   expect(proven(report)).toEqual([false, false]);
   expect(gate(report.targets[0], "reproduce").summary).toMatch(why);
-  expect(report.targets[1].warnings).toEqual([expect.stringMatching(why)]);
+  for (const { warnings } of report.targets) expect(warnings).toEqual([expect.stringMatching(why)]);
+});
+
+test("the report passes on what the sandbox says of a broken reproduce command", async () => {
+  const hint = "The sandbox does not show /checks/proto.cjs. To allow it, add it to sandbox.read or sandbox.write.";
+  const shell = { run: async () => ({ exitCode: 1, output: `Cannot find module '/checks/proto.cjs'\n${hint}\n` }) };
+  const report = await project({ "2.x": buggy }, {}, { reproduce: "node /checks/proto.cjs" }).run(fix, { shell });
+  expect(report.targets[0].warnings).toEqual([expect.stringContaining("The reproduce command is broken"), hint]);
 });
 
 test("a change that makes a working check crash is not published", async () => {

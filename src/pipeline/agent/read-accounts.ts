@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { head, oneLine } from "../../text/plain.ts";
 import { directoryName, readEntries } from "../../text/reply.ts";
-import { type Account, isUnanswered, type States, type TargetState } from "./target-state.ts";
+import { type Account, isUnanswered, judgementOf, type States, type TargetState } from "./target-state.ts";
 
 const MAX_RISKS = 10;
 
@@ -10,7 +10,7 @@ const entrySchema = z.object({
   directory: directoryName,
   summary: z.string(),
   revision: z.string().optional().catch(undefined),
-  changed: z.boolean().catch(false),
+  changed: z.union([z.boolean(), z.stringbool()]).catch(false),
   test: z.string().trim().max(2000).optional().catch(undefined),
   risks: z
     .union([z.array(z.string()), z.string().transform((risk) => [risk])])
@@ -37,7 +37,7 @@ export function withAccounts(
       if (isPlain)
         return { ...state, account: { ...state.account, summary: await clean(wordsOn(directory, reply), 4000) } };
       const entry = entries.find((entry) => entry.directory === directory);
-      if (!entry) return state;
+      if (!entry) return withoutOldAnswer(state);
       const { changed, test = state.account.test, risks = state.account.risks ?? [] } = entry;
       const account: Account = {
         summary: await clean(entry.summary, 4000),
@@ -50,6 +50,12 @@ export function withAccounts(
       return { ...state, account };
     }),
   );
+}
+
+/** An earlier "it needs no change" does not answer what the agent has been told since. A failure stands as it is. */
+function withoutOldAnswer(state: TargetState): TargetState {
+  if (state.account.changed !== false || judgementOf(state)?.failure) return state;
+  return { ...state, account: { ...state.account, changed: undefined } };
 }
 
 function wordsOn(directory: string, reply: string): string {

@@ -50,6 +50,15 @@ export function* indexEntries(index: Uint8Array): Generator<IndexEntry> {
   }
 }
 
+/**
+ * Whether something was staged since the last checkout, reset or commit. The index's first extension caches its tree,
+ * and staging marks the root of that as stale, by an entry count of -1. `last` is the index's last entry.
+ */
+export function hasStaged(index: Uint8Array, last: IndexEntry | undefined): boolean {
+  const rest = new TextDecoder("latin1").decode(index.subarray(last ? last.offset + FIELD.path : HEADER));
+  return /TREE.{4}\0-1 /s.test(rest);
+}
+
 export function idOf(index: Uint8Array, { offset }: IndexEntry): string {
   const bytes = index.subarray(offset + FIELD.id, offset + FIELD.flags);
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");

@@ -1,8 +1,10 @@
 import type { FilledSubmodule } from "../../../ports/git-engine.ts";
+import { foldersAbove } from "../../../text/paths.ts";
 import type { Disk } from "../disk.ts";
+import { inParallel } from "../parallel.ts";
 import { writtenSince } from "./files.ts";
 import { nestedGitDir } from "./git-dir.ts";
-import { indexEntries, SUBMODULE } from "./read-index.ts";
+import { hasStaged, indexEntries, SUBMODULE } from "./read-index.ts";
 
 const MAKES_A_COMMIT = /^(commit|cherry-pick|revert|am$|rebase \((?!start|finish|abort))/;
 
@@ -22,10 +24,17 @@ export async function readSubmodule(
   const isLocal = (await git.moves()).some(({ to, action }) => to === commit && MAKES_A_COMMIT.test(action));
 
   const written = await writtenSince(disk, folder, "", since);
-  const tracked = [...indexEntries((await git.bytes("index")) ?? new Uint8Array())];
+  const index = (await git.bytes("index")) ?? new Uint8Array();
+  const tracked = [...indexEntries(index)];
+  const deleted = await deletedSince(
+    disk,
+    folder,
+    tracked.map(({ path }) => path),
+    since,
+  );
   const edited = tracked.filter(({ path, size, mtimeMs }) => {
     const now = written.get(path);
-    return now && (now.size !== size || Math.abs(now.mtimeMs - mtimeMs) >= 1);
+    return deleted.has(path) || (now && (now.size !== size || Math.abs(now.mtimeMs - mtimeMs) >= 1));
   });
   const names = new Set(tracked.map(({ path }) => path));
   const inner = tracked.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => `${path}/`);
@@ -33,6 +42,18 @@ export async function readSubmodule(
   return {
     ...(moved && { movedTo: { commit, isLocal } }),
     edited: edited.map((entry) => `${path}/${entry.path}`),
+    hasStaged: ((await git.stat("index"))?.ctimeMs ?? -1) >= since && hasStaged(index, tracked.at(-1)),
     added: added.map((name) => `${path}/${name}`).sort(),
   };
+}
+
+/** A deletion leaves no date of its own, so this goes by the nearest folder that is left. */
+async function deletedSince(disk: Disk, top: string, paths: string[], since: number): Promise<Set<string>> {
+  const deleted = new Set<string>();
+  await inParallel(paths, async (path) => {
+    if (await disk.stat(`${top}/${path}`)) return;
+    const folders = await Promise.all(["", ...foldersAbove(path)].map((folder) => disk.stat(`${top}/${folder}`)));
+    if ((folders.findLast(Boolean)?.ctimeMs ?? -1) >= since) deleted.add(path);
+  });
+  return deleted;
 }
