@@ -64,7 +64,7 @@ export async function run({ rounds = 21 }): Promise<void> {
 }
 
 /** A board of cards that went all the way, with text and evidence of a usual size. */
-async function fill(dir: string, events: number): Promise<string> {
+export async function fill(dir: string, events: number): Promise<string> {
   const board = openBoard(fileBoard({ dir }));
   await board.record("lead", { type: "configured", settings: { ...settings, silence: 86_400_000 } });
   const roles = { lead: "coordinator", w1: "worker", obs: "observer" } as const;

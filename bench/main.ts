@@ -18,6 +18,7 @@ const sections = {
   guard: () => import("./guard.ts"),
   sandbox: () => import("./sandbox.ts"),
   board: () => import("./board.ts"),
+  page: () => import("./page.ts"),
 };
 
 function count(text: string) {

@@ -1,7 +1,7 @@
 // Only `serve` and `report --html` import this file, so no other verb pays for loading the page.
-import { resolve } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { serveBoard } from "../../adapters/board/serve-board.ts";
-import { replaceFile } from "../../adapters/whole-file.ts";
 import { renderBoardPage } from "../../crew/views/page/board-page.ts";
 import { shellWord } from "../guard/protocol.ts";
 import type { Context, Reply } from "./verb.ts";
@@ -19,6 +19,7 @@ export async function savePage({ store, dir }: Context, file: string | true, sin
   const html = await renderBoardPage(store, { since, command: commandOf(dir) });
   if (file === true || file === "-") return { json: { html }, text: html };
   const path = resolve(file);
-  replaceFile(path, html);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, html);
   return { json: { path }, text: `The report is in ${path}` };
 }

@@ -63,6 +63,8 @@ export function cardDetails(row: ReportedCard, details: CardDetails, times: Time
 function workView(id: string, work: CardWork, { events, diffs }: CardDetails): Markup {
   const { commit, mergeCommit, base, workBranch, summary, risks = [], url } = work;
   const diff = diffs.get(diffName(work));
+  // Other work may have landed between the base and the merge.
+  const [view, commits] = mergeCommit ? [["show", "--first-parent"], [mergeCommit]] : [["diff"], [base, commit]];
   const where = mergeCommit
     ? html`Merged as <code>${mergeCommit.slice(0, 10)}</code>`
     : html`<code>${commit.slice(0, 10)}</code> on <code>${workBranch}</code>`;
@@ -70,5 +72,5 @@ function workView(id: string, work: CardWork, { events, diffs }: CardDetails): M
     (risk) => html`<p class="prose"><b>Check:</b> ${risk}</p>`,
   )}<p class="aside">${joined([where, url && address(url)], " · ")}</p><h5>Evidence</h5>${evidenceView(`${id}:gate`, work, events)}<h5>Diff</h5>${
     diff ? diffView(`${id}:file`, diff) : html`<p class="aside">The board holds no diff of this commit.</p>`
-  }${!diff?.complete && commandLine("In a clone", quote(["git", "diff", "--end-of-options", base, mergeCommit ?? commit]))}`;
+  }${!diff?.complete && commandLine("In a clone", quote(["git", ...view, "--end-of-options", ...commits]))}`;
 }
