@@ -14,7 +14,11 @@ export function writeInstructions(briefing: Briefing): string {
   const { task, targets, hostText } = briefing;
   return [
     "Carry out one task in each target folder below. There is nobody to ask: where the specification leaves a choice, make the smallest sound one and say so.",
-    section("Task", ["Title:", fenced(task.title), "Specification:", fenced(task.spec)]),
+    section("Task", [
+      ...(trustsTitle(task) ? ["Title:", fenced(task.title)] : []),
+      "Specification:",
+      fenced(task.spec),
+    ]),
     section(
       "The original pull request's description",
       task.source?.description ? [fenced(task.source.description)] : [],
@@ -29,6 +33,11 @@ export function writeInstructions(briefing: Briefing): string {
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+/** A pull request's author can edit its title after the merge, as they can its description, and may have no write access. */
+export function trustsTitle({ source }: Plan["task"]): boolean {
+  return !source?.pullRequest || source.description !== undefined;
 }
 
 function section(heading: string, paragraphs: readonly string[]): string {

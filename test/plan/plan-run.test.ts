@@ -193,3 +193,14 @@ describe("renderPlan", () => {
     expect(text).toContain("echo \\u{1b}]0;$(id)\\u{7}\\u{202e}.");
   });
 });
+
+test("a pull request's title reaches the agent only where its description may", () => {
+  const repositories = [{ id: "acme/widgets", defaultBranch: "main" }];
+  const instructions = (more) => {
+    const source = { commits: ["a".repeat(40)], pullRequest: { id: "7", url: "https://git.test/7" }, ...more };
+    const input = { id: "backport-7", title: "Edited later", spec: "Backport it.", repository: "acme/widgets", source };
+    return planRun(createTask(input, repositories), repositories).instructions;
+  };
+  expect(instructions({})).not.toContain("Edited later");
+  expect(instructions({ description: "By a maintainer." })).toContain("Edited later");
+});
