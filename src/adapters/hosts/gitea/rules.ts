@@ -19,7 +19,9 @@ export async function branchRules(api: Api, branch: string): Promise<BranchRules
   };
 }
 
-function covers(pattern: string, branch: string): boolean {
+export function covers(pattern: string, branch: string): boolean {
   if (!/[*?[{\\]/.test(pattern)) return pattern.toLowerCase() === branch.toLowerCase();
-  return picomatch(pattern, { dot: true, nonegate: true, noextglob: true })(branch);
+  // In Gitea's patterns `**` crosses slashes wherever it stands, and in picomatch's only as a whole segment.
+  const glob = pattern.replace(/\*{2,}/g, "{*,*/**/*}");
+  return picomatch(glob, { dot: true, nonegate: true, noextglob: true })(branch);
 }

@@ -8,8 +8,23 @@ export const titles = draftTitles("WIP: ", /^(?:wip:|\[wip\])\s*/i);
 
 export const PAGE = 50;
 
+/** How many of the closed pull requests are searched for a head whose base is not known. */
+const RECENT = 4 * PAGE;
+
 /** Gitea cannot filter pull requests by head, so this goes through all that have the base. */
-export async function* search(api: Api, { head, fork, base, state, after }: Search) {
+export async function* search(api: Api, wanted: Search) {
+  if (!wanted.head || wanted.base || wanted.state) return yield* pages(api, wanted);
+  // Every run asks this for each line, so it must not read a long-lived repository's whole past.
+  yield* pages(api, { ...wanted, state: "open" });
+  let seen = 0;
+  for await (const found of pages(api, { ...wanted, state: "merged", after: new Date(0) })) {
+    yield found;
+    if (++seen === RECENT) return;
+  }
+}
+
+/** Asked for merged ones, it gives the closed ones too. With `after`, the latest to change come first. */
+async function* pages(api: Api, { head, fork, base, state, after }: Search) {
   const query = {
     state: state === "merged" ? "closed" : (state ?? "all"),
     base_branch: base,
