@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { onOwnSite } from "../../src/cli/ci/trusted-config.ts";
 import { readTaskFile } from "../../src/cli/commands/task-file.ts";
 import { readConfig } from "../../src/cli/config/read-config.ts";
 import { tempDir, writeFiles } from "../support/repository.ts";
@@ -39,6 +40,13 @@ sandbox: false`.replaceAll("\n", "\r\n"),
     timeoutMinutes: { command: 300_000 },
     sandbox: false,
   });
+});
+
+test("a host's type may have capitals, and in CI its site is the job's own unless the file names one", () => {
+  const config = read(START.replace("github", "GitHub"));
+  const host = { type: "github", baseUrl: "https://git.example.com" } as const;
+  expect([config.host, onOwnSite(config, host).host]).toEqual([{ type: "github" }, host]);
+  expect(onOwnSite({ ...config, host }, { ...host, baseUrl: "https://other.example.com" }).host).toEqual(host);
 });
 
 test("relative paths start from the file", () => {
@@ -87,7 +95,10 @@ test.each([
   [START.replace("github", "{ type: gitea, baseUrl: 'https://a:hunter2@b' }"), /^everyline.yaml:1:22: host.baseUrl/],
   [START.replace("github", "{ type: github, token: hunter2 }"), /^everyline.yaml:1:23: host.token: unknown field/],
   [START.replace("github", "{ token: hunter2"), /^everyline.yaml:\d+:\d+: This is not valid YAML/],
-  ["", /^everyline.yaml:1:1: must be an object/],
+  ["", /^everyline.yaml is empty/],
+  [`\`\`\`yaml\n${START}\`\`\``, /^everyline.yaml:1:1: .*backticks/],
+  [START.replace(" ", "\u00a0"), /^everyline.yaml:1:1: .*no-break space/],
+  [`${START}---\n${START}`, /^everyline.yaml:5:1: .*second document/],
   [Buffer.from(`\uFEFF${START}`, "utf16le"), /Save it as UTF-8/],
 ])("mistake %# is named with its line, and no value is repeated", (text, message) => {
   expect(() => read(text)).toThrow(message);

@@ -23,7 +23,7 @@ export async function withTrustedConfig<T>(
   const isInWorkspace = job.workspace && !relative(job.workspace, path).startsWith("../");
   const root = rootOfCheckout(dirname(path)) ?? (isInWorkspace ? job.workspace : undefined);
   // A file outside every checkout is the runner's own.
-  if (!root) return work(readConfig(path));
+  if (!root) return work(onOwnSite(readConfig(path), job.host));
 
   const name = relative(root, path);
   const { site, repository } = await homeOf(job, root);
@@ -39,8 +39,14 @@ export async function withTrustedConfig<T>(
       const message = `${defaultBranch} has no ${name}, and in CI the settings come from the default branch alone.`;
       throw new EverylineError("invalid-settings", `${message} Run \`everyline init\`, and commit the file.`);
     }
-    return work(readConfig(join(folder.path, name), name));
+    return work(onOwnSite(readConfig(join(folder.path, name), name), job.host));
   });
+}
+
+/** On a company's own server, `host: github` must not send that server's token to github.com. */
+export function onOwnSite(config: Config, site: CiJob["host"]): Config {
+  const { host } = config;
+  return host.type !== "local" && !host.baseUrl && host.type === site?.type ? { ...config, host: site } : config;
 }
 
 /** Where the job's repository is. The settings cannot say, or a pull request could send the token elsewhere. */

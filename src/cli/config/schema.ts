@@ -31,6 +31,12 @@ function orJust<T extends z.ZodType>(key: string, schema: T) {
   return z.preprocess((value) => (typeof value === "string" ? { [key]: value } : value), schema);
 }
 
+/** People write GitHub as GitHub does. */
+function lowerCaseType(host: unknown) {
+  const { type } = Object(host);
+  return typeof type === "string" ? { ...Object(host), type: type.toLowerCase() } : host;
+}
+
 export const linePattern = fields({
   pattern: z.union([phrase, list(phrase, LIMITS.entries, 1)], 'must be such as "release/*", or a list of those'),
   newest: optional(whole(1)),
@@ -62,7 +68,7 @@ export function configSchema(folder: string) {
   );
 
   return fields({
-    host: orJust("type", host),
+    host: orJust("type", z.preprocess(lowerCaseType, host)),
     repositories: z.array(z.unknown(), "must be a list with one entry per repository").min(1, "must not be empty"),
     agent: optional(
       fields({ command: program, args: texts, env: optional(variableNames), sandbox: optional(sandbox) }),

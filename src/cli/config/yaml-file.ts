@@ -4,6 +4,12 @@ import { type ErrorCode, EverylineError, type Issue, messageOf } from "../../err
 import { describeIssue } from "../../input/parse.ts";
 
 const MISTAKES_SHOWN = 10;
+/** Mostly from pasting. The parser's own words for these would not name the cause. */
+const SLIPS: [RegExp, string][] = [
+  [/^```/, "Take out the lines of backticks"],
+  [/\u00a0/, "The line has a no-break space where a plain one belongs"],
+  [/^---/, "A second document starts here"],
+];
 
 export interface YamlFile {
   /** Every scalar in it is text, as it was typed, or null. */
@@ -14,9 +20,11 @@ export interface YamlFile {
 
 /** `name` is what messages call the file, and `code` is the code of its mistakes. */
 export function readYamlFile(path: string, name: string, code: ErrorCode): YamlFile {
+  const text = readText(path, name, code);
+  if (!text.trim()) throw new EverylineError(code, `${name} is empty.`);
   const lineCounter = new LineCounter();
   // A pretty error quotes its line, which may hold a credential.
-  const document = parseDocument(readText(path, name, code), { lineCounter, merge: true, prettyErrors: false });
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const at = (offset: number, message: string) => {
     const { line, col } = lineCounter.linePos(offset);
     return `${name}:${line}:${col}: ${message}`;
@@ -25,7 +33,8 @@ export function readYamlFile(path: string, name: string, code: ErrorCode): YamlF
   // A warning is for such a thing as an unknown tag, by which text that starts with "!" would lose its first word.
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
-    const message = problem.code === "MULTIPLE_DOCS" ? "A second document starts here" : problem.message;
+    const line = text.split("\n")[lineCounter.linePos(problem.pos[0]).line - 1] ?? "";
+    const message = SLIPS.find(([pattern]) => pattern.test(line))?.[1] ?? problem.message;
     throw new EverylineError(code, at(problem.pos[0], `This is not valid YAML. ${message}`));
   }
   visit(document, {
