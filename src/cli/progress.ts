@@ -21,10 +21,8 @@ export function showProgress(screen: Screen, env = process.env): Progress {
   if (screen.isTTY && env.TERM !== "dumb" && !env.CI) return liveRows(screen);
   const say = (text: string) => void screen.write(`${printable(text)}\n`);
   const onEvent = (event: RunEvent) => {
-    // An agent's every move, and every gate that had nothing to do, would bury the rest of a log.
-    const isNoise =
-      event.type === "agent-activity" || (event.type === "gate-finished" && event.result.status === "not-run");
-    const step = !isNoise && stepOf(event);
+    // An agent's every move would bury the rest of a log.
+    const step = event.type !== "agent-activity" && stepOf(event);
     if (step) say(head(oneLine(`${step.who}: ${step.what}`), 200));
   };
   return { onEvent, say, clear() {} };
@@ -93,7 +91,7 @@ function stepOf(event: RunEvent): Step | undefined {
     case "agent-activity":
       return event.activity.type === "tool" ? { who: "agent", what: event.activity.title } : undefined;
     case "gate-finished":
-      return onLine(`${event.result.gate} ${event.result.status.replace("-", " ")}`);
+      return event.result.status === "not-run" ? undefined : onLine(`${event.result.gate} ${event.result.status}`);
     case "pushed":
       return onLine(`pushed ${event.commit.slice(0, 10)}`);
     case "target-finished":

@@ -68,7 +68,7 @@ export async function init(options: InitOptions, { signal }: Terminal): Promise<
     older.length > 0 && `Left out as older: ${older.join(", ")}`,
     `Checks: ${commands || "none were found, so add checks.verify, or nothing is tested before it is pushed"}`,
     token && `Token: ${token.text}`,
-    "Try it on a merged pull request: everyline backport NUMBER --all --dry-run",
+    `Try it on a merged fix: everyline backport ${host.type === "local" ? "--commit ID" : "NUMBER --all"} --dry-run`,
   ];
   return { json: { path, settings, token }, text: text.filter(Boolean).join("\n"), failed: token?.works === false };
 }
