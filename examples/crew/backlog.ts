@@ -10,6 +10,9 @@ export interface Job {
   note?: { kind: "assumption" | "park"; text: string };
 }
 
+/** What the person says in the morning, about the card that the night leaves parked. */
+export const answer = { card: "price", text: "Prices include tax, so show them as they are." };
+
 export const backlog: Job[] = [
   {
     id: "words",

@@ -1,12 +1,15 @@
 // A night's work on a real git repository. Only the agents are scripted: every check, push and merge really happens.
+// With --watch it waits for Enter between its parts, so that there is time to look at the page.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { renderMorningReport, runCrew } from "everyline/crew";
-import { fileBoard, localHost, nativeGit } from "everyline/node";
+import { createInterface } from "node:readline";
+import { answerCard, type CrewOptions, morningReport, openBoard, renderMorningReport, runCrew } from "everyline/crew";
+import { fileBoard, localHost, nativeGit, serveBoard } from "everyline/node";
 import { scriptedAgent } from "everyline/testing";
+import { quote } from "shell-quote";
 import { shellForScript } from "../shell-for-script.ts";
-import { backlog, cardFor, filesFor } from "./backlog.ts";
+import { answer, backlog, cardFor, filesFor } from "./backlog.ts";
 import { createRepository, evening, write } from "./evening.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "everyline-crew-"));
@@ -19,11 +22,12 @@ const agent = scriptedAgent({
   implement({ prompt, checkouts }) {
     const job = backlog.find((job) => prompt.includes(cardFor(job).spec));
     write(checkouts[0].path, filesFor(job));
-    return job.note ? `${JSON.stringify({ notes: [job.note] })}\n\nAdded ${job.id}.` : `Added ${job.id}, with a test.`;
+    if (!job.note || prompt.includes(answer.text)) return `Added ${job.id}, with a test.`;
+    return `${JSON.stringify({ notes: [job.note] })}\n\nAdded ${job.id}.`;
   },
 });
 
-const report = await runCrew({
+const crew: CrewOptions = {
   host: localHost({ dir: join(dir, "pulls"), remotes: { "acme/tools": repository.origin } }),
   git: nativeGit({ dir: join(dir, "work") }),
   shell: await shellForScript(),
@@ -34,14 +38,38 @@ const report = await runCrew({
   delivery: "merge",
   workers: 3,
   stagger: 200,
+  // The default would have the demo wait half an hour for the member that died.
+  silence: 20_000,
   onEvent(news) {
     if (news.type !== "recorded") return;
     const { event } = news;
     const shown = ["claimed", "handed-in", "accepted", "rejected", "parked", "merged", "evicted"].includes(event.type);
     if (shown) console.log(event.by.padEnd(17), event.type.padEnd(10), "card" in event ? event.card : event.member);
   },
-});
+};
 
-console.log(`\n${renderMorningReport(report)}`);
+const keyboard = process.argv.includes("--watch") ? createInterface({ input: process.stdin }) : undefined;
+const presses = keyboard?.[Symbol.asyncIterator]();
+async function pause(next: string) {
+  if (presses) console.log(`\nPress Enter to ${next}.`);
+  await presses?.next();
+}
+
+const page = await serveBoard(board, { command: `everyline board --dir ${quote([join(dir, "board")])}` });
+console.log(`Watch the night at ${page.url}`);
+await pause("start it");
+console.log(`\n${renderMorningReport(await runCrew(crew))}`);
+
+await pause("answer the parked card");
+const morning = new Date();
+const person = openBoard(board);
+console.log(`\nThe person answers ${answer.card}: ${answer.text}\n`);
+await answerCard(person, answer);
+await runCrew(crew);
+console.log(`\n${renderMorningReport(morningReport(await person.read(), { since: morning }))}`);
+
+await pause("end the demo");
+keyboard?.close();
+await page.close();
 if (process.argv.includes("--keep")) console.log(`\nThe repository, its pull requests and the board are in ${dir}`);
 else rmSync(dir, { recursive: true });

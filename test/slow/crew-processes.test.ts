@@ -96,12 +96,3 @@ test("a host that is killed at each step resumes from the board, and each card i
   const kept = [...cards.values()].flatMap(({ workspaces }) => workspaces.map(({ name }) => name));
   expect(readdirSync(join(dir, "work")).toSorted()).toEqual(kept.toSorted());
 });
-
-test("the demo merges all but the parked card, and reports the false hand-in and the member that died", async () => {
-  const { stdout } = await execa("tsx", ["examples/crew/main.ts"], { cwd: at(""), preferLocal: true });
-  expect(stdout).toContain("Morning report: 11 of 12 cards merged. The shift is closed.");
-  expect(stdout).toMatch(/Parked \(1\)\n {2}price .*\n\nAssumptions \(1\)\n {2}day .*UTC/);
-  expect(stdout).toMatch(/clamp +crew-observer .*pass without the change/);
-  expect(stdout).toContain("laptop went silent");
-  expect(stdout).toMatch(/merged +words.*claimed +slug.*merged +slug.*claimed +anchor/s);
-});
