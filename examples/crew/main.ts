@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { answerCard, type CrewOptions, morningReport, openBoard, renderMorningReport, runCrew } from "everyline/crew";
+import { type CrewOptions, morningReport, openBoard, renderMorningReport, runCrew } from "everyline/crew";
 import { fileBoard, localHost, nativeGit, serveBoard } from "everyline/node";
 import { scriptedAgent } from "everyline/testing";
 import { quote } from "shell-quote";
@@ -18,11 +18,12 @@ const repositories = [{ id: "acme/tools", defaultBranch: "main", checks: { verif
 const board = fileBoard({ dir: join(dir, "board") });
 await evening(board, repositories, repository);
 
+let isAnswered = false;
 const agent = scriptedAgent({
   implement({ prompt, checkouts }) {
     const job = backlog.find((job) => prompt.includes(cardFor(job).spec));
     write(checkouts[0].path, filesFor(job));
-    if (!job.note || prompt.includes(answer.text)) return `Added ${job.id}, with a test.`;
+    if (!job.note || isAnswered) return `Added ${job.id}, with a test.`;
     return `${JSON.stringify({ notes: [job.note] })}\n\nAdded ${job.id}.`;
   },
 });
@@ -64,7 +65,8 @@ await pause("answer the parked card");
 const morning = new Date();
 const person = openBoard(board);
 console.log(`\nThe person answers ${answer.card}: ${answer.text}\n`);
-await answerCard(person, answer);
+await person.record("person", { type: "answered", ...answer });
+isAnswered = true;
 await runCrew(crew);
 console.log(`\n${renderMorningReport(morningReport(await person.read(), { since: morning }))}`);
 

@@ -75,6 +75,7 @@ function createShift(options: CrewSettings) {
   const emit = ignoringErrors(options.onEvent);
   let written = new AbortController();
   const store: BoardStore = {
+    attachments: options.board.attachments,
     read: (after) => options.board.read(after),
     async append(version, event) {
       if ((await options.board.append(version, event)) === "outrun") return "outrun";
