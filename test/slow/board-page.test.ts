@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { fileBoard, serveBoard } from "everyline/node";
@@ -174,7 +174,7 @@ test("a page on another origin can neither read it nor frame it", async () => {
   expect(await page.frames()[1].content()).not.toContain("acme/widgets");
 });
 
-test("the command serves and saves the page, whose commands run as they are written", async () => {
+test("the command serves and saves the page, whose commands a shell reads as they are meant", async () => {
   const cwd = tempDir();
   const dir = join(cwd, "it's a $board!");
   await pageNight(fileBoard({ dir }));
@@ -188,9 +188,10 @@ test("the command serves and saves the page, whose commands run as they are writ
   const serving = board("serve", "--port", "0");
   onTestFinished(() => void serving.kill());
   const page = await open(await addressFrom(serving));
-  writeFileSync(join(cwd, "everyline"), `#!/bin/sh\nexec node "${at("dist/cli.js")}" "$@"\n`, { mode: 0o755 });
   const command = await page.textContent("#need-card-dates code");
-  await execa("sh", ["-c", command], { env: { PATH: `${cwd}:${process.env.PATH}` } });
+  const { stdout: words } = await execa("sh", ["-c", `printf '%s\\n' ${command}`], { lines: true });
+  expect(words).toEqual(["everyline", "board", "--dir", dir, "answer", "dates", "YOUR ANSWER"]);
+  await board("reopen", "dates");
   await page.locator("#state-open #card-dates").waitFor();
   serving.kill("SIGINT");
   expect((await serving).exitCode).toBe(0);
