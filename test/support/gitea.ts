@@ -1,12 +1,12 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { condaPackage } from "./install.ts";
+import { condaPackage, debianProgram } from "./install.ts";
 import { gitEnv } from "./repository.ts";
 
 const run = promisify(execFile);
@@ -46,6 +46,20 @@ ACCESS_CONTROL_ALLOW_ORIGIN = *
 LEVEL = Error
 `;
 
+/** Gitea merges into a branch that demands signatures only if it signs the merge, and then only verified commits. */
+const signingSettings = (key: string) => `
+[repository.signing]
+SIGNING_FORMAT = ssh
+SIGNING_KEY = ${key}.pub
+SIGNING_NAME = Gitea
+SIGNING_EMAIL = gitea@example.invalid
+MERGES = commitssigned
+`;
+
+const sshKeygen = (args: string[], options = {}) =>
+  execFileSync(debianProgram("ssh-keygen", "openssh-client"), ["-q", ...args], { ...options, encoding: "utf8" });
+const newKey = (path: string, options = {}) => sshKeygen(["-t", "ed25519", "-N", "", "-f", path], options);
+
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -64,17 +78,18 @@ export async function until<T>(what: string, check: () => Promise<T>) {
 }
 
 /** A real Gitea on loopback, with CORS on. `token` is that of `user`, who owns the organisation `acme`. */
-export async function startGitea({ pageSize = 50 } = {}) {
+export async function startGitea({ pageSize = 50, signs = false } = {}) {
   const dir = mkdtempSync(join(tmpdir(), "everyline-gitea-"));
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const [program, config] = [join(dir, "gitea"), join(dir, "app.ini")];
   // Gitea refuses to run as root, and another user may not be able to reach the cache.
   copyFileSync(join(condaPackage("gitea=1.25.5"), "bin/gitea"), program);
-  writeFileSync(config, settings(dir, port, pageSize));
+  writeFileSync(config, settings(dir, port, pageSize) + (signs ? signingSettings(join(dir, "key")) : ""));
   const account = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (account.uid) for (const path of [dir, config]) chownSync(path, NOBODY, NOBODY);
   const options = { cwd: dir, env: { PATH: process.env.PATH, HOME: dir, USER: "git" }, ...account };
+  if (signs) newKey(join(dir, "key"), options);
   const command = (line: string) => run(program, ["--config", config, ...line.split(" ")], options);
 
   const [user, password] = ["release-bot", "scratch-password"];
@@ -116,6 +131,26 @@ export async function startGitea({ pageSize = 50 } = {}) {
     const email = `${name}@example.invalid`;
     await api("POST", "admin/users", { username: name, email, password, must_change_password: false });
     return createToken(name, ["all"]);
+  }
+
+  /** Gives a function that gets a page or sends a form, for what the API cannot do. */
+  async function signIn(name: string) {
+    const cookies = new Map<string, string>();
+    async function send(path: string, form?: Record<string, string>) {
+      const headers = { cookie: [...cookies].map((pair) => pair.join("=")).join("; ") };
+      const body = form && new URLSearchParams({ ...form, _csrf: cookies.get("_csrf") ?? "" });
+      const response = await fetch(`${url}/${path}`, {
+        method: form ? "POST" : "GET",
+        headers,
+        body,
+        redirect: "manual",
+      });
+      for (const cookie of response.headers.getSetCookie())
+        cookies.set(...(cookie.split(/[=;]/, 2) as [string, string]));
+      return { status: response.status, page: await response.text() };
+    }
+    await send("user/login", { user_name: name, password });
+    return send;
   }
 
   return {
@@ -162,29 +197,28 @@ export async function startGitea({ pageSize = 50 } = {}) {
       api("POST", `repos/${repository}/branch_protections`, { rule_name: pattern, ...rule }),
     /** Resolves a review thread as `user`. The API cannot, so this sends the page's form. */
     async resolveThread(repository: string, commentId: string) {
-      const cookies = new Map<string, string>();
-      async function send(path: string, form?: Record<string, string>) {
-        const headers = { cookie: [...cookies].map((pair) => pair.join("=")).join("; ") };
-        const body = form && new URLSearchParams({ ...form, _csrf: cookies.get("_csrf") ?? "" });
-        const response = await fetch(`${url}/${path}`, {
-          method: form ? "POST" : "GET",
-          headers,
-          body,
-          redirect: "manual",
-        });
-        for (const cookie of response.headers.getSetCookie())
-          cookies.set(...(cookie.split(/[=;]/, 2) as [string, string]));
-        await response.text();
-        return response.status;
-      }
-      await send("user/login", { user_name: user, password });
+      const send = await signIn(user);
       await send(repository);
-      const status = await send(`${repository}/issues/resolve_conversation`, {
+      const { status } = await send(`${repository}/issues/resolve_conversation`, {
         origin: "timeline",
         action: "Resolve",
         comment_id: commentId,
       });
       if (status !== 200) throw new Error(`Resolving comment ${commentId} gave ${status}.`);
+    },
+    /** Makes an ssh key for a user, and gives its path. Gitea trusts its signatures once the user has signed a token. */
+    async addSigningKey(name: string) {
+      const key = join(dir, `key-of-${name}`);
+      newKey(key);
+      const content = readFileSync(`${key}.pub`, "utf8");
+      const { fingerprint } = await api("POST", `admin/users/${name}/keys`, { title: "signing", key: content });
+      const send = await signIn(name);
+      const { page } = await send(`user/settings/keys?${new URLSearchParams({ verify_ssh: fingerprint })}`);
+      const [, input] = /readonly[^>]*value="([\da-f]{64})"/.exec(page) ?? [];
+      if (!input) throw new Error("Gitea showed no token to sign.");
+      const signature = sshKeygen(["-Y", "sign", "-n", "gitea", "-f", key], { input });
+      await send("user/settings/keys", { type: "verify_ssh", title: "none", content, fingerprint, signature });
+      return key;
     },
     async stop() {
       process.off("exit", kill);
