@@ -1,14 +1,30 @@
-import type { Plan, PlanTarget, RunEvent, TargetReport } from "everyline";
+import type { Plan, PlanTarget, PullRequest, RunEvent, TargetReport } from "everyline";
 import { byId, element } from "./dom.ts";
+import { outcomeOf, reworded } from "./words.ts";
 
 const STEPS = ["Check out", "Edit", "Review", "Push", "Pull request"];
 
-/** Shows a row for each target. The function that it gives moves the rows along as a run's events arrive. */
-export function showLines(plan: Plan | undefined) {
-  const rows = new Map(plan?.targets.map((target) => [target.branch, lineRow(target)]));
-  byId("lines").replaceChildren(...[...rows.values()].map(({ node }) => node));
+const headingOf = ({ branch, createFrom }: PlanTarget) =>
+  element("h3", {}, branch, element("span", {}, createFrom ? `new, from ${createFrom}` : ""));
 
-  return (event: RunEvent) => {
+export function showPlanned(plan: Plan | undefined) {
+  const row = (target: PlanTarget) =>
+    element(
+      "li",
+      { className: "line" },
+      headingOf(target),
+      element("span", { className: "branch" }, target.workBranch),
+    );
+  byId("planned").replaceChildren(...(plan?.targets.map(row) ?? []));
+}
+
+/** Shows a row for each target. `follow` moves the rows along as a run's events arrive. */
+export function showProgress(plan: Plan) {
+  const rows = new Map(plan.targets.map((target) => [target.branch, lineRow(target)]));
+  byId("lines").replaceChildren(...[...rows.values()].map(({ node }) => node));
+  const finish = (report: TargetReport) => rows.get(report.branch)?.finish(report);
+
+  function follow(event: RunEvent) {
     if (event.type === "fetching") for (const row of rows.values()) row.reach(0);
     if (event.type === "checked-out") rows.get(event.branch)?.reach(1);
     if (event.type === "turn-started") {
@@ -18,24 +34,18 @@ export function showLines(plan: Plan | undefined) {
       rows.get(event.branch)?.reach(3);
     }
     if (event.type === "pushed") rows.get(event.branch)?.reach(4);
-    if (event.type === "target-finished") rows.get(event.branch)?.finish(event.report);
-  };
+    if (event.type === "target-finished") finish(event.report);
+  }
+  return { follow, finish };
 }
 
-function lineRow({ branch, createFrom, workBranch }: PlanTarget) {
+function lineRow(target: PlanTarget) {
   const steps = STEPS.map((name) => element("li", {}, name));
-  const heading = element("h3", {}, branch, element("span", {}, createFrom ? `new, from ${createFrom}` : ""));
-  const note = element("p", { className: "note" }, workBranch);
-  const badge = element("span", { className: "badge" }, "Planned");
-  const node = element(
-    "li",
-    { className: "line" },
-    heading,
-    badge,
-    element("ol", { className: "track" }, ...steps),
-    note,
-  );
-  node.dataset.status = "planned";
+  const badge = element("span", { className: "badge" }, "Waiting");
+  const notes = element("div", { className: "notes" });
+  const track = element("ol", { className: "track" }, ...steps);
+  const node = element("li", { className: "line" }, headingOf(target), badge, track, notes);
+  node.dataset.status = "waiting";
 
   function reach(step: number) {
     node.dataset.status = "running";
@@ -47,23 +57,31 @@ function lineRow({ branch, createFrom, workBranch }: PlanTarget) {
   }
 
   function finish(report: TargetReport) {
-    if (report.status === "failed") {
-      badge.textContent = report.error.code;
-      note.textContent = report.error.message;
-    } else if (report.status === "unchanged") {
-      reach(2);
-      badge.textContent = "Unchanged";
-      note.textContent = report.reason;
-    } else {
-      reach(STEPS.length);
-      const { id, url } = report.pullRequest;
-      const label = `${report.status === "merged" ? "Merged" : "Pull request"} #${id}`;
-      // The address comes from the git host, and a `javascript:` one would run in this page.
-      if (!/^https?:/.test(url)) badge.textContent = label;
-      else badge.replaceWith(element("a", { className: "badge", href: url, target: "_blank" }, label));
-    }
-    node.dataset.status = report.status;
+    const isAsItWas = report.status === "opened" && report.action === "none";
+    if (report.status === "unchanged") reach(2);
+    else if (report.status !== "failed") reach(isAsItWas ? 0 : STEPS.length);
+    const isCancelled = report.status === "failed" && report.error.code === "cancelled";
+    node.dataset.status = isAsItWas ? "unchanged" : isCancelled ? "cancelled" : report.status;
+    badge.textContent = outcomeOf(report);
+
+    const note = isAsItWas ? "An earlier run opened it, and this run changed nothing in it." : noteOn(report);
+    notes.replaceChildren(
+      ...("pullRequest" in report && report.pullRequest ? [linkTo(report.pullRequest)] : []),
+      ...(note && !isCancelled ? [element("p", { className: "note" }, note)] : []),
+      ...report.warnings.map((warning) => element("p", { className: "warning" }, reworded(warning))),
+    );
   }
 
   return { node, reach, finish };
+}
+
+function noteOn(report: TargetReport): string | undefined {
+  if (report.status === "failed") return reworded(report.error.message);
+  if (report.status === "unchanged") return report.reason;
+  return report.status === "opened" ? report.revision : undefined;
+}
+
+function linkTo({ id, url }: PullRequest) {
+  // The address comes from the git host, and a `javascript:` one would run in this page.
+  return element("a", /^https?:/.test(url) ? { href: url, target: "_blank" } : {}, `Pull request #${id}`);
 }

@@ -1,21 +1,15 @@
 import LightningFS from "@isomorphic-git/lightning-fs";
 import { Buffer } from "buffer/";
-import {
-  createTask,
-  EverylineError,
-  executePlan,
-  type GitHost,
-  type Plan,
-  pickLines,
-  planRun,
-  type RepositorySettings,
-} from "everyline";
-import { gitea } from "everyline/gitea";
+import { createTask, type Plan, pickLines, planRun, type RepositorySettings } from "everyline";
 import { isomorphicGit } from "everyline/isomorphic";
 import http from "isomorphic-git/http/web";
 import { replacingAgent } from "./agent.ts";
 import { byId, choices, clearProblems, fieldOf, formOf, showChoices, showProblem } from "./dom.ts";
-import { showLines } from "./lines.ts";
+import { showPlanned } from "./lines.ts";
+import { recall, remember } from "./memory.ts";
+import { type Connection, connectTo } from "./repository.ts";
+import { runAndShow } from "./run.ts";
+import { codeOf, issuesOf, messageOf } from "./words.ts";
 
 // isomorphic-git uses Node's Buffer.
 Object.assign(globalThis, { Buffer });
@@ -24,65 +18,87 @@ const [connectForm, taskForm, runForm] = [formOf("connect"), formOf("task"), for
 const fs = new LightningFS("everyline-example");
 const git = isomorphicGit({ fs, http, dir: "/work" });
 
-let connection: { host: GitHost; repository: string } | undefined;
-let plan: Plan | undefined;
+const textFields = [...document.querySelectorAll<HTMLInputElement>("input[name], textarea")];
+const [start, cancel] = [fieldOf(runForm, "start"), fieldOf(runForm, "cancel")];
 
-const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
-const issuesOf = (error: unknown) => (error instanceof EverylineError ? error.issues : []);
-const say = (text: string) => byId("summary").replaceChildren(text);
+let connection: Connection | undefined;
+let plan: Plan | undefined;
+let listing: AbortController | undefined;
+let running: AbortController | undefined;
+
+const FIELD_AT_FAULT: Record<string, string> = {
+  "bad-credentials": "token",
+  "permission-denied": "token",
+  "repository-not-found": "repository",
+  "invalid-settings": "repository",
+};
 
 async function connect() {
-  const [baseUrl, repository, token] = ["baseUrl", "repository", "token"].map((name) =>
-    fieldOf(connectForm, name).value.trim(),
-  );
+  const read = (name: string) => fieldOf(connectForm, name).value.trim();
+  const given = { baseUrl: read("baseUrl"), repository: read("repository"), token: read("token") };
   disconnect();
+  listing = new AbortController();
+  const { signal } = listing;
+  byId("listing").textContent = `Listing the branches of ${given.repository}…`;
   try {
-    const host = gitea({ baseUrl, token });
-    const branches = await host.listBranches(repository);
-    const versioned = pickLines(branches, { pattern: /^(?:release\/|v)?\d/ });
-    showChoices("branches", branches, (name) => versioned.includes(name));
-    connection = { host, repository };
+    const found = await connectTo(given, signal);
+    // The form may name another repository by now.
+    if (signal.aborted) return;
+    connection = found;
+    remember({ connected: true });
+    const versioned = pickLines(found.branches, { pattern: /^(?:release\/|v)?\d/ });
+    offer("branches", found.branches, (name) => versioned.includes(name));
+    byId("default").textContent = `the default branch is ${found.defaultBranch}`;
     offerTargets();
   } catch (error) {
-    const fields = {
-      "bad-credentials": "token",
-      "repository-not-found": "repository",
-      "invalid-settings": "repository",
-    };
-    showProblem(
-      connectForm,
-      fields[(error as EverylineError).code as keyof typeof fields] ?? "baseUrl",
-      messageOf(error),
-    );
+    if (signal.aborted) return;
+    showProblem(connectForm, FIELD_AT_FAULT[codeOf(error)] ?? "baseUrl", messageOf(error));
   }
+  byId("listing").textContent = "";
 }
 
 function disconnect() {
+  listing?.abort();
   connection = undefined;
+  remember({ connected: false });
+  byId("listing").textContent = "";
   offerTargets();
 }
 
+const tickKey = (list: string, branch: string) => [connection?.baseUrl, connection?.repository, list, branch].join(" ");
+
+/** What the person has ticked or cleared wins over the default, however often the list is made again. */
+function offer(list: string, branches: string[], byDefault: (branch: string) => boolean) {
+  const { ticks } = recall();
+  showChoices(list, branches, (branch) => ticks[tickKey(list, branch)] ?? byDefault(branch));
+}
+
+function rememberForm({ target }: { target?: unknown } = {}) {
+  remember({ fields: Object.fromEntries(textFields.map(({ name, value }) => [name, value])) });
+  if (!(target instanceof HTMLInputElement) || target.type !== "checkbox") return;
+  const key = tickKey(target.closest(".chips")?.id ?? "", target.value);
+  remember({ ticks: { ...recall().ticks, [key]: target.checked } });
+}
+
 /** A host application would keep these in its database. */
-function settings(id: string): RepositorySettings[] {
-  const maintainedBranches = choices("branches");
-  return [{ id, defaultBranch: "main", maintainedBranches, newTasks: "maintained" }];
+function settings({ repository: id, defaultBranch }: Connection): RepositorySettings[] {
+  return [{ id, defaultBranch, maintainedBranches: choices("branches"), newTasks: "maintained" }];
 }
 
 /** A task that names no targets gets the repository's default ones, which the person can then narrow. */
 function offerTargets() {
   clearProblems(connectForm);
-  const dropped = choices("targets", false);
-  const defaults = connection && defaultTargets(connection.repository);
-  showChoices("targets", defaults ?? [], (name) => !dropped.includes(name));
+  const defaults = connection && defaultTargets(connection);
+  offer("targets", defaults ?? [], () => true);
   fieldOf(connectForm, "maintained").hidden = !connection;
   taskForm.inert = !defaults;
   preview();
 }
 
-function defaultTargets(repository: string): string[] | undefined {
+function defaultTargets(to: Connection): string[] | undefined {
   try {
-    const { targets } = createTask({ id: "draft", title: "Draft", spec: "Draft", repository }, settings(repository));
-    return targets.map(({ branch }) => branch);
+    const draft = { id: "draft", title: "Draft", spec: "Draft", repository: to.repository };
+    return createTask(draft, settings(to)).targets.map(({ branch }) => branch);
   } catch (error) {
     for (const { message } of issuesOf(error)) showProblem(connectForm, "maintained", message);
   }
@@ -91,27 +107,28 @@ function defaultTargets(repository: string): string[] | undefined {
 /** Planning does no I/O, so it can follow every keystroke. */
 function preview() {
   clearProblems(taskForm);
-  clearProblems(runForm);
-  plan = connection && !taskForm.inert ? planOf(connection.repository) : undefined;
+  plan = connection && !taskForm.inert ? planOf(connection) : undefined;
+  const say = (text: string) => byId("summary").replaceChildren(text);
   const count = plan?.targets.length;
   if (count)
     say(`${count} ${count === 1 ? "line" : "lines"} of ${connection?.repository}. Nothing is pushed until you run it.`);
   else say(connection ? "Correct the marked fields to see the plan." : "List a repository's branches to begin.");
-  showLines(plan);
+  showPlanned(plan);
   byId("instructions").textContent = plan?.instructions ?? "";
-  (byId("instructions").parentElement as HTMLElement).hidden = fieldOf(runForm, "start").disabled = !plan;
+  (byId("instructions").parentElement as HTMLElement).hidden = start.disabled = !plan;
 }
 
-function planOf(repository: string): Plan | undefined {
+function planOf(to: Connection): Plan | undefined {
   const [id, title, spec, newLine, find] = ["id", "title", "spec", "newLine", "find"].map(
     (name) => fieldOf(taskForm, name).value,
   );
   const existing = choices("targets").map((branch) => ({ branch }));
   const targets = newLine.trim() ? [...existing, { branch: newLine, newLine: true }] : existing;
   if (!find) showProblem(taskForm, "find", "is required");
+  if (targets.length === 0) return void showProblem(taskForm, "targets", "Tick a line, or name a new one.");
   try {
-    const task = createTask({ id, title, spec, repository, targets }, settings(repository));
-    return find ? planRun(task, settings(repository)) : undefined;
+    const task = createTask({ id, title, spec, repository: to.repository, targets }, settings(to));
+    return find ? planRun(task, settings(to)) : undefined;
   } catch (error) {
     for (const { path, message } of issuesOf(error)) {
       showProblem(
@@ -124,44 +141,47 @@ function planOf(repository: string): Plan | undefined {
 }
 
 async function run() {
-  if (!plan || !connection) return;
-  const controller = new AbortController();
+  if (!plan || !connection || running) return;
   const agent = replacingAgent(fs, fieldOf(taskForm, "find").value, fieldOf(taskForm, "replace").value);
-  fieldOf(runForm, "cancel").onclick = () => controller.abort();
-  setRunning(true);
-  say("Running…");
-  try {
-    const options = { host: connection.host, git, agent, signal: controller.signal, onEvent: showLines(plan) };
-    const statuses = (await executePlan(plan, options)).targets.map(({ status }) => status);
-    const count = (status: string) => `${statuses.filter((other) => other === status).length} ${status}`;
-    say(`Done: ${[...new Set(statuses)].map(count).join(", ")}.`);
-  } catch (error) {
-    showLines(plan);
-    say("The run stopped before the agent started.");
-    showProblem(runForm, "", messageOf(error));
-  } finally {
-    setRunning(false);
-  }
+  const controller = new AbortController();
+  setRunning(controller);
+  await runAndShow(plan, { host: connection.host, git, agent, signal: controller.signal });
+  setRunning(undefined);
+  followLink();
 }
 
-function setRunning(running: boolean) {
-  if (running) clearProblems(runForm);
-  connectForm.inert = taskForm.inert = fieldOf(runForm, "start").disabled = running;
-  fieldOf(runForm, "cancel").hidden = !running;
+function setRunning(controller: AbortController | undefined) {
+  running = controller;
+  connectForm.inert = taskForm.inert = Boolean(running);
+  // A button that is disabled or hidden loses the focus, and a keyboard's user their place.
+  start.ariaDisabled = running ? "true" : null;
+  if (document.activeElement === cancel) start.focus();
+  cancel.hidden = !running;
+}
+
+/** serve.ts gives the sample's address and token after the `#`, which a browser sends to no server. */
+function followLink(): boolean {
+  const given = new URLSearchParams(location.hash.slice(1));
+  if (!given.has("token") || running) return false;
+  for (const name of ["baseUrl", "repository", "token"]) fieldOf(connectForm, name).value = given.get(name) ?? "";
+  history.replaceState(null, "", location.pathname);
+  rememberForm();
+  connect();
+  return true;
 }
 
 document.addEventListener("submit", (event) => event.preventDefault());
+document.addEventListener("input", rememberForm, { capture: true });
 connectForm.addEventListener("submit", connect);
 connectForm.addEventListener("input", ({ target }) =>
   byId("branches").contains(target as Node) ? offerTargets() : disconnect(),
 );
 taskForm.addEventListener("input", preview);
 runForm.addEventListener("submit", run);
+cancel.addEventListener("click", () => running?.abort());
+// A link that differs only after the `#` does not load the page again.
+window.addEventListener("hashchange", followLink);
 
-// serve.ts gives the sample's address and token after the `#`, which a browser sends to no server.
-const given = new URLSearchParams(location.hash.slice(1));
-if (given.has("token")) {
-  for (const name of ["baseUrl", "repository", "token"]) fieldOf(connectForm, name).value = given.get(name) ?? "";
-  history.replaceState(null, "", location.pathname);
-  await connect();
-}
+const { fields, connected } = recall();
+for (const field of textFields) field.value = fields[field.name] ?? field.value;
+if (!followLink() && connected) connect();

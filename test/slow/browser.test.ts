@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { type Browser, chromium, type Page } from "playwright-core";
+import { type Browser, chromium, type Page, type Route } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { servePage } from "../../examples/browser/page-server.ts";
 import { sample } from "../../examples/browser/sample.ts";
@@ -37,10 +37,18 @@ const screenshot = (page: Page, name: string) =>
 const texts = (page: Page, selector: string) => page.locator(selector).allTextContents();
 const problemAt = (page: Page, field: string) => page.locator(`label:has([name=${field}]) .problem`).textContent();
 
+const planned = (page: Page) => page.locator("#planned .line").first().waitFor();
+const focused = (page: Page) => page.evaluate(() => document.activeElement.textContent);
+const ticked = (page: Page, list: string) => texts(page, `#${list} label:has(:checked)`);
+
+async function outcome(page: Page) {
+  await page.locator("[name=cancel]").waitFor({ state: "hidden" });
+  return (await texts(page, "#outcome, #notes p")).join(" ");
+}
+
 async function run(page: Page) {
-  await page.getByRole("button", { name: "Run the plan" }).click();
-  await page.locator("[name=start]:enabled").waitFor();
-  return [...(await texts(page, "#summary")), ...(await texts(page, "#run .problem"))].join(" ");
+  await page.getByRole("button", { name: "Run the plan" }).press("Enter");
+  return outcome(page);
 }
 
 test("a person picks lines, mends the form, runs the plan and reaches each pull request", async () => {
@@ -61,7 +69,7 @@ test("a person picks lines, mends the form, runs the plan and reaches each pull 
 
   await page.fill("[name=title]", "Stop reading past the last item");
   await page.fill("[name=newLine]", "release/3.0");
-  expect(await texts(page, ".line h3")).toEqual([
+  expect(await texts(page, "#planned h3")).toEqual([
     ...["release/1.8", "release/1.10", "release/2.0"],
     "release/3.0new, from release/2.0",
   ]);
@@ -83,13 +91,93 @@ test("a person picks lines, mends the form, runs the plan and reaches each pull 
     expect(git(clone, "diff", base.ref, head.sha)).toContain("+  for (let i = 0; i < items.length; i++)");
   }
 
-  expect(await run(page)).toBe("Done: 1 unchanged, 3 opened.");
+  expect(await focused(page)).toBe("Run the plan");
+
+  // The results outlast a keystroke, and the work branches that the run pushed are not offered as lines.
+  await page.fill("[name=replace]", "!== items.length");
+  await page.getByRole("button", { name: "List branches" }).click();
+  await page.locator("#branches").getByLabel("release/3.0").waitFor();
+  expect(await texts(page, ".badge")).toEqual(["Unchanged", "Opened", "Opened", "Opened"]);
+  expect(await texts(page, "#branches label")).toEqual(["feature/dark-mode", "main", ...releases, "release/3.0"]);
+  expect(await problemAt(page, "newLine")).toMatch(/already a line.*Tick it under Targets/);
+  await page.fill("[name=newLine]", "");
+  expect(await ticked(page, "targets")).toEqual(["release/1.8", ...changed]);
+
+  await page.locator("#targets").getByLabel("release/3.0").uncheck();
+  const { head } = pulls.find(({ base }) => base.ref === "release/2.0");
+  await gitea.api("POST", `repos/${repository}/contents/NOTE`, { branch: head.ref, content: btoa("x") });
+  expect(await run(page)).toBe("Done: 1 unchanged, 2 already open.");
+  expect(await page.locator("[data-status=opened], .line:has(a) .done").count()).toBe(0);
+  expect(await texts(page, ".warning")).toEqual([expect.stringContaining("evidence is for an earlier commit")]);
   expect(await gitea.api("GET", `repos/${repository}/pulls`)).toHaveLength(3);
   await page.emulateMedia({ colorScheme: "dark" });
   await screenshot(page, "dark");
   await page.setViewportSize({ width: 390, height: 800 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   await screenshot(page, "phone");
+});
+
+test("the form and its ticks outlast a reload, and a link works in a tab that is open", async () => {
+  const first = await gitea.createRepository("kept", tempRepository({ trunk: {}, "1.x": {}, "2.x": {}, lts: {} }).path);
+  const second = await gitea.createRepository("linked", tempRepository({ develop: {} }).path);
+  const page = await open(first);
+  await planned(page);
+  expect(await texts(page, "#default")).toEqual(["the default branch is trunk"]);
+  await page.locator("#branches").getByLabel("lts").check();
+  await page.locator("#targets").getByLabel("1.x").uncheck();
+  await page.fill("[name=title]", "My own title");
+  await page.reload();
+  await planned(page);
+  expect([await page.inputValue("[name=title]"), (await ticked(page, "targets")).sort()]).toEqual([
+    "My own title",
+    ["2.x", "lts"],
+  ]);
+  await screenshot(page, "reloaded");
+
+  await page.goto(`${site.url}#${new URLSearchParams({ baseUrl: gitea.url, repository: second, token: gitea.token })}`);
+  expect(await page.locator("[name=maintained] .problem").textContent()).toBe(
+    `${second} has no maintained lines. Tick at least one.`,
+  );
+  expect([await texts(page, "#branches label"), page.url()]).toEqual([["develop"], site.url]);
+  await page.fill("[name=baseUrl]", "");
+  await page.getByRole("button", { name: "List branches" }).click();
+  expect(await problemAt(page, "baseUrl")).toMatch(/^The site's address/);
+});
+
+test("a slow listing shows progress, and is dropped once the form names another repository", async () => {
+  const repository = await gitea.createRepository("slow", tempRepository({ main: {}, "1.x": {} }).path);
+  const page = await open(repository);
+  await planned(page);
+  const held = Promise.withResolvers<Route>();
+  await page.route(/info\/refs/, held.resolve);
+  await page.getByRole("button", { name: "List branches" }).click();
+  const route = await held.promise;
+  expect(await texts(page, "#listing")).toEqual([`Listing the branches of ${repository}…`]);
+  await screenshot(page, "listing");
+  await page.fill("[name=repository]", "acme/other");
+  await Promise.all([page.waitForEvent("requestfinished"), route.continue()]);
+  await page.waitForTimeout(1000);
+  expect(await texts(page, "#listing, #summary")).toEqual(["", "List a repository's branches to begin."]);
+});
+
+test("after a cancel, a pull request that was opened all the same is shown", async () => {
+  const files = { "sum.js": "i <= items.length\n" };
+  const repository = await gitea.createRepository("cancelled", tempRepository({ "1.x": files, "2.x": files }).path);
+  const page = await open(repository);
+  await planned(page);
+  // Gitea gets the first create, and the page never hears the answer.
+  const created = Promise.withResolvers();
+  await page.route(/\/pulls$/, (route) =>
+    route.request().method() === "POST" ? created.resolve(route.fetch()) : route.continue(),
+  );
+  await page.getByRole("button", { name: "Run the plan" }).press("Enter");
+  await created.promise;
+  expect(await focused(page)).toBe("Run the plan");
+  await page.getByRole("button", { name: "Cancel" }).press("Enter");
+  expect(await outcome(page)).toBe("Stopped: 2 cancelled.");
+  expect(await texts(page, "#lines .notes")).toEqual(["Pull request #1Its pull request is open all the same.", ""]);
+  expect(await focused(page)).toBe("Run the plan");
+  await screenshot(page, "cancelled");
 });
 
 test("outside text stays text, and the scan for secrets runs in the page", async () => {
@@ -100,7 +188,7 @@ test("outside text stays text, and the scan for secrets runs in the page", async
   await page.fill("[name=replace]", `"ghp_${"wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx"}"`);
   await page.locator(".line").waitFor();
   expect(await run(page)).toBe("Done: 1 failed.");
-  expect(await texts(page, ".badge")).toEqual(["secret-found"]);
+  expect(await texts(page, ".badge")).toEqual(["Holds a secret"]);
   expect(await texts(page, ".note")).toEqual([expect.stringContaining("<img src=x>.js")]);
   expect(await texts(page, "#branches label")).toContain(markup);
   await page.locator("#branches").getByLabel(markup).check();
