@@ -31,6 +31,8 @@ export function clearProblems(form: HTMLFormElement) {
 /** Shows a message under the field of this name, or at the form's end where it has none. */
 export function showProblem(form: HTMLFormElement, name: string, message: string) {
   const field = fieldOf(form, name);
+  // A second message is mostly the first in other words.
+  if (field?.hasAttribute("aria-invalid")) return;
   field?.setAttribute("aria-invalid", "true");
   (field?.closest("label, fieldset") ?? form).append(element("span", { className: "problem", role: "alert" }, message));
 }

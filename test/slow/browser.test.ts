@@ -119,6 +119,8 @@ test("a person picks lines, mends the form, runs the plan and reaches each pull 
 
 test("the form and its ticks outlast a reload, and a link works in a tab that is open", async () => {
   const first = await gitea.createRepository("kept", tempRepository({ trunk: {}, "1.x": {}, "2.x": {}, lts: {} }).path);
+  // Gitea takes the first branch that is pushed for the default.
+  await gitea.api("PATCH", `repos/${first}`, { default_branch: "trunk" });
   const second = await gitea.createRepository("linked", tempRepository({ develop: {} }).path);
   const page = await open(first);
   await planned(page);
@@ -148,10 +150,9 @@ test("a slow listing shows progress, and is dropped once the form names another 
   const repository = await gitea.createRepository("slow", tempRepository({ main: {}, "1.x": {} }).path);
   const page = await open(repository);
   await planned(page);
-  const held = Promise.withResolvers<Route>();
-  await page.route(/info\/refs/, held.resolve);
+  const held = new Promise<Route>((resolve) => page.route(/info\/refs/, resolve));
   await page.getByRole("button", { name: "List branches" }).click();
-  const route = await held.promise;
+  const route = await held;
   expect(await texts(page, "#listing")).toEqual([`Listing the branches of ${repository}…`]);
   await screenshot(page, "listing");
   await page.fill("[name=repository]", "acme/other");
@@ -166,12 +167,13 @@ test("after a cancel, a pull request that was opened all the same is shown", asy
   const page = await open(repository);
   await planned(page);
   // Gitea gets the first create, and the page never hears the answer.
-  const created = Promise.withResolvers();
-  await page.route(/\/pulls$/, (route) =>
-    route.request().method() === "POST" ? created.resolve(route.fetch()) : route.continue(),
+  const created = new Promise((resolve) =>
+    page.route(/\/pulls$/, (route) =>
+      route.request().method() === "POST" ? resolve(route.fetch()) : route.continue(),
+    ),
   );
   await page.getByRole("button", { name: "Run the plan" }).press("Enter");
-  await created.promise;
+  await created;
   expect(await focused(page)).toBe("Run the plan");
   await page.getByRole("button", { name: "Cancel" }).press("Enter");
   expect(await outcome(page)).toBe("Stopped: 2 cancelled.");
