@@ -17,6 +17,8 @@ import type { Remotes } from "./remotes.ts";
 
 type PullRequestContext = Pick<Context, "remotes" | "secrets" | "signal" | "style">;
 
+export const NO_FILES_CHANGED = "The agent changed no files in this revision.";
+
 /** Opens or updates a pull request for each pushed commit. With that, every target has its outcome. */
 export async function openPullRequests(
   context: PullRequestContext & Pick<Context, "timed">,
@@ -49,7 +51,7 @@ async function openPullRequest(context: PullRequestContext, plan: Plan, committe
   const warnings = await Promise.all((existing ? [] : (pullRequest.warnings ?? [])).map(secrets.mask));
   warnings.push(...(committed.warnings ?? []));
   if (!pushedEarlier && job.revises && !job.merge?.isAll && tree === job.startTree) {
-    warnings.push("The agent changed no files in this revision.");
+    warnings.push(NO_FILES_CHANGED);
   }
   const opened = { commit, pullRequest: { ...pullRequest, headCommit: commit }, ...claimsOf(gates), warnings };
   const action = !existing ? "created" : pushedEarlier || !job.revises ? "none" : "revised";

@@ -3,8 +3,8 @@ import { checkPrefix } from "../plan/feedback.ts";
 import type { GitHost, PullRequest, PullRequestComment } from "../ports/git-host.ts";
 import { readBody } from "./body.ts";
 
-/** How many revisions one failing check gets on one pull request. */
-export const CHECK_TRIES = 3;
+/** How many revisions one failing check, or one comment, gets on one pull request. */
+export const TRIES = 3;
 
 /** `answered` feedback is carried out. For `tried` feedback, a revision failed and left no commit to show for it. */
 type Kind = "answered" | "tried";
@@ -35,4 +35,9 @@ export function marksCarriedOut({ body }: PullRequest): string[] {
 export function triesOf(check: string, marks: readonly string[]): number {
   const prefix = checkPrefix(check);
   return marks.filter((mark) => mark.startsWith(prefix)).length;
+}
+
+/** A comment is done with its first revision that is pushed, so only the rejected ones count. */
+export function rejectionsOf(mark: string, tried: readonly string[]): number {
+  return tried.filter((other) => other === mark).length;
 }

@@ -1,9 +1,10 @@
 import { messageOf } from "../errors.ts";
+import { NO_FILES_CHANGED } from "../pipeline/pull-request.ts";
 import type { Remotes } from "../pipeline/remotes.ts";
 import { checkIn, commentId, markOfId } from "../plan/feedback.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { PullRequestComment, ReviewComment } from "../ports/git-host.ts";
-import { CHECK_TRIES, marksCarriedOut, marksNoted, ownLogin, triesOf, withNote } from "../records/replies.ts";
+import { marksCarriedOut, marksNoted, ownLogin, rejectionsOf, TRIES, triesOf, withNote } from "../records/replies.ts";
 import { pullRequestOf, type Report, type TargetReport } from "../records/report.ts";
 import { code, prose } from "../text/inert.ts";
 import { head } from "../text/plain.ts";
@@ -22,7 +23,7 @@ interface Discussion {
   answered: readonly string[];
   tried: readonly string[];
   /** The agent's sentence on this run's revision, as inert Markdown. */
-  sentence?: string;
+  sentence: string;
 }
 
 /**
@@ -45,10 +46,9 @@ export async function replyToFeedback({ host, secrets }: Remotes, plan: Plan, re
       ]);
       const all: PullRequestComment[] = [...comments, ...reviewComments];
       const [answered, tried] = [marksNoted("answered", all, login), marksNoted("tried", all, login)];
-      const revision = outcome.status === "opened" && !plan.task.confidential ? outcome.revision : undefined;
-      const sentence = revision && prose(head(await secrets.mask(revision), 500));
+      const sentence = plan.task.confidential ? "" : prose(head(await secrets.mask(accountOf(outcome)), 500));
       const discussion = { target, outcome, reviewComments, done, answered, tried, sentence };
-      for (const reply of [...toReviewers(discussion), ...aboutChecks(discussion)]) {
+      for (const reply of [...toReviewers(discussion), ...aboutRejection(discussion), ...aboutLastTries(discussion)]) {
         await host.addComment(pullRequest, reply);
       }
     } catch (error) {
@@ -56,6 +56,12 @@ export async function replyToFeedback({ host, secrets }: Remotes, plan: Plan, re
     }
   }
   return warnings;
+}
+
+function accountOf(outcome: TargetReport): string {
+  if (outcome.status !== "opened") return "";
+  const { warnings, revision = "" } = outcome;
+  return warnings.includes(NO_FILES_CHANGED) ? `No file was changed. ${revision}` : revision;
 }
 
 /** One reply in each thread, and one comment for all the reviews that have none. */
@@ -72,22 +78,40 @@ function toReviewers({ target, outcome, reviewComments, done, answered, sentence
   });
 }
 
-/** A revision for a check speaks for itself. A comment is needed only where it failed, or was the last. */
-function aboutChecks({ target, outcome, done, answered, tried }: Discussion): Reply[] {
-  const wasRejected = outcome.status === "failed" && !outcome.error.retryable && outcome.keptAt !== undefined;
+/** A rejected revision leaves no commit, so this comment is all that counts it as a try. */
+function aboutRejection({ target, outcome, reviewComments, done, tried }: Discussion): Reply[] {
+  // Only work that the agent really did is kept in a folder.
+  if (outcome.status !== "failed" || outcome.error.retryable || !outcome.keptAt) return [];
+  const requests = (target.feedbackById ?? []).flatMap(({ id }) => {
+    const [check, mark] = [checkIn(id), markOfId(id)];
+    if (done.includes(mark) || !(check || reviewComments.some((comment) => commentId(comment.id) === id))) return [];
+    const number = 1 + (check ? triesOf(check.name, [...done, ...tried]) : rejectionsOf(mark, tried));
+    const ending = number === TRIES ? " everyline gives it up: it needs a person." : "";
+    const what = check ? `the check ${code(check.name)}` : "the review";
+    return number > TRIES ? [] : { mark, item: `- Try ${number} of ${TRIES} at ${what}.${ending}` };
+  });
+  if (requests.length === 0) return [];
+  const items = new Set(requests.map(({ item }) => item));
+  const text = [`A revision failed (${code(outcome.error.code)}), and nothing was pushed.`, "", ...items].join("\n");
+  return [
+    {
+      body: withNote(
+        "tried",
+        requests.map(({ mark }) => mark),
+        text,
+      ),
+    },
+  ];
+}
+
+/** A revision for a check speaks for itself, unless it is the last that the check will get. */
+function aboutLastTries({ target, outcome, done, answered, tried }: Discussion): Reply[] {
+  if (outcome.status !== "opened") return [];
   return (target.feedbackById ?? []).flatMap(({ id }) => {
     const [check, mark] = [checkIn(id), markOfId(id)];
-    if (!check) return [];
-    const tries = triesOf(check.name, [...done, ...tried]);
-    const name = code(check.name);
-    if (wasRejected && !done.includes(mark) && tries < CHECK_TRIES) {
-      const ending = tries + 1 === CHECK_TRIES ? " everyline gives it up: it needs a person." : "";
-      const text = `Try ${tries + 1} of ${CHECK_TRIES} at the check ${name} failed (${code(outcome.error.code)}), and nothing was pushed.`;
-      return { body: withNote("tried", [mark], text + ending) };
-    }
-    const isLast = tries >= CHECK_TRIES && done.findLast((other) => triesOf(check.name, [other])) === mark;
-    if (outcome.status !== "opened" || !isLast || answered.includes(mark)) return [];
-    const text = `${outcome.commit} is the last of ${CHECK_TRIES} tries at the check ${name}. If it fails again, everyline gives it up: it needs a person.`;
+    if (!check || answered.includes(mark) || triesOf(check.name, [...done, ...tried]) < TRIES) return [];
+    if (done.findLast((other) => triesOf(check.name, [other]) > 0) !== mark) return [];
+    const text = `${outcome.commit} is the last of ${TRIES} tries at the check ${code(check.name)}. If it fails again, everyline gives it up: it needs a person.`;
     return { body: withNote("answered", [mark], text) };
   });
 }

@@ -134,7 +134,7 @@ test("a check that keeps failing is given up after three tries, pushed or not, a
   );
 
   expect(results(await update(revising("Broke it.", "broken")))).toEqual({ "2.x": "verify-failed" });
-  expect(comments).toMatchObject([{ body: expect.stringContaining("Try 1 of 3 at the check `ci` failed") }]);
+  expect(comments).toMatchObject([{ body: expect.stringContaining("Try 1 of 3 at the check `ci`.") }]);
   const fresh = () => ({ git: nativeGit({ dir: tempDir() }) });
   expect((await update(revising(), fresh())).targets[0].action).toBe("revised");
   expect([await read(), comments.length]).toEqual([[], 1]);
@@ -148,6 +148,21 @@ test("a check that keeps failing is given up after three tries, pushed or not, a
   expect(comments.slice(1)).toMatchObject([{ body: expect.stringContaining("the last of 3 tries") }]);
   fail({ name: "lint" });
   expect(await read()).toHaveLength(1);
+});
+
+test("a comment that no revision can meet is given up, and one that takes no change is answered as such", async () => {
+  const { reviewComments, comments, read, update, revising, warnings } = await opened();
+  reviewComments.push(onLine("1", "ana", "Break it."));
+  for (const tries of [1, 2, 3]) {
+    await update(revising("Broke it.", "broken"));
+    expect(comments.at(-1).body).toContain(`Try ${tries} of 3 at the review.`);
+  }
+  expect(comments.at(-1).body).toContain("gives it up");
+  expect([await read(), warnings]).toEqual([[], [expect.stringContaining("given up after 3 tries")]]);
+
+  reviewComments.push(onLine("2", "ana", "Never mind."));
+  await update(scriptedAgent({ implement() {} }));
+  expect(reviewComments.slice(2)).toMatchObject([{ body: expect.stringContaining("No file was changed.") }]);
 });
 
 test("more feedback than a plan holds waits for the next update", async () => {

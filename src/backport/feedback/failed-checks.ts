@@ -2,7 +2,7 @@ import { messageOf } from "../../errors.ts";
 import { checkId, markOfId } from "../../plan/feedback.ts";
 import type { FeedbackWithId } from "../../plan/types.ts";
 import type { HostCheck } from "../../ports/git-host.ts";
-import { CHECK_TRIES, marksNoted, triesOf } from "../../records/replies.ts";
+import { TRIES, triesOf } from "../../records/replies.ts";
 import { fenced, head, oneLine, printable, tail } from "../../text/plain.ts";
 import { logExcerpt } from "./log-excerpt.ts";
 import { ifPermitted, type Reading } from "./reading.ts";
@@ -13,22 +13,21 @@ const LOG_LENGTH = 256 * 1024;
 
 /** Each check that has failed on the pull request's tip, and has tries left. */
 export async function failedChecks(reading: Reading): Promise<FeedbackWithId[]> {
-  const { host, secrets, warn, pullRequest, login, done } = reading;
+  const { host, secrets, warn, pullRequest, done, tried } = reading;
   const { repository, fork, headCommit: commit, url } = pullRequest;
   const listing = host.listChecks?.({ repository, commit, ...(fork && { fork }) });
   const checks = (await ifPermitted(reading, listing, `The checks of ${url} could not be read.`)) ?? [];
   const failed = checks.filter(({ state }) => state === "failed");
-  if (failed.length === 0) return [];
 
-  const marks = [...done, ...marksNoted("tried", (await host.listComments?.(pullRequest)) ?? [], login)];
+  const marks = [...done, ...tried];
   const rounds = new Set(marks.flatMap((mark) => /^check-\w+-(\w+)$/.exec(mark)?.[1] ?? [])).size;
   const requests = new Map<string, FeedbackWithId>();
   for (const check of failed) {
     const name = head(oneLine(await secrets.mask(check.name)), 200);
     const id = checkId(name, commit).trim();
     if (done.includes(markOfId(id)) || requests.has(id)) continue;
-    if (triesOf(name, marks) >= CHECK_TRIES || rounds >= ROUNDS) {
-      const limit = rounds >= ROUNDS ? `${ROUNDS} revisions for checks` : `${CHECK_TRIES} tries`;
+    if (triesOf(name, marks) >= TRIES || rounds >= ROUNDS) {
+      const limit = rounds >= ROUNDS ? `${ROUNDS} revisions for checks` : `${TRIES} tries`;
       warn(`The check "${name}" still fails on ${url}, and is given up after ${limit}. It needs a person.`);
     } else requests.set(id, { id, text: describe(name, await outputOf(reading, check)) });
   }

@@ -12,14 +12,14 @@ import { parsePlan } from "../../plan/parse-plan.ts";
 import type { Feedback, Plan, PlanTarget } from "../../plan/types.ts";
 import type { GitHost } from "../../ports/git-host.ts";
 import { isHttp, locateHttp } from "../../ports/http-remote.ts";
-import { marksCarriedOut, ownLogin } from "../../records/replies.ts";
+import { marksCarriedOut, marksNoted, ownLogin } from "../../records/replies.ts";
 import { credentialsOfRemote } from "../../secrets/remote.ts";
 import { createSecrets } from "../../secrets/secrets.ts";
 import { LIMITS } from "../../task/limits.ts";
 import { lineOf } from "../../task/line.ts";
 import { count } from "../../text/plain.ts";
 import { failedChecks } from "./failed-checks.ts";
-import type { Reading } from "./reading.ts";
+import { ifPermitted, type Reading } from "./reading.ts";
 import { reviewRequests } from "./review-requests.ts";
 
 export interface FeedbackOptions {
@@ -59,12 +59,12 @@ async function feedbackFor(target: PlanTarget, tools: Pick<Reading, "host" | "se
   secrets.add(credentialsOfRemote(isHttp(remote.url) ? locateHttp(remote) : remote));
   const { pullRequest } = await findPullRequests(host, target);
   if (pullRequest?.state !== "open" || pullRequest.base !== target.branch) return [];
-  const reading = {
-    ...tools,
-    pullRequest,
-    login: await ownLogin(host, pullRequest),
-    done: marksCarriedOut(pullRequest),
-  };
+  const [login, comments = []] = await Promise.all([
+    ownLogin(host, pullRequest),
+    ifPermitted(tools, host.listComments?.(pullRequest), `Rejected tries on ${pullRequest.url} cannot be counted.`),
+  ]);
+  const marks = { done: marksCarriedOut(pullRequest), tried: marksNoted("tried", comments, login) };
+  const reading = { ...tools, pullRequest, login, ...marks };
   const requests = [...(await reviewRequests(reading)), ...(await failedChecks(reading))];
   return requests.map((request) => ({ ...lineOf(target), ...request }));
 }

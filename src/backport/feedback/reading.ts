@@ -12,6 +12,8 @@ export interface Reading {
   login?: string;
   /** The marks of what is carried out. */
   done: readonly string[];
+  /** The marks of what rejected revisions were for, once for each such revision. */
+  tried: readonly string[];
 }
 
 /** Each kind of feedback takes a permission of its own, and the lack of one must not hide the other kinds. */

@@ -1,6 +1,7 @@
 import { commentId, markOfId } from "../../plan/feedback.ts";
 import type { FeedbackWithId } from "../../plan/types.ts";
 import type { ReviewComment } from "../../ports/git-host.ts";
+import { rejectionsOf, TRIES } from "../../records/replies.ts";
 import { head, oneLine, printable, tail } from "../../text/plain.ts";
 import { ifPermitted, type Reading } from "./reading.ts";
 
@@ -9,7 +10,7 @@ const THREAD_LENGTH = 4000;
 
 /** Each comment by a person with write access that is not carried out yet. Nobody else's words reach the agent. */
 export async function reviewRequests(reading: Reading): Promise<FeedbackWithId[]> {
-  const { host, secrets, pullRequest, login, done } = reading;
+  const { host, secrets, warn, pullRequest, login, done, tried } = reading;
   const { repository, url } = pullRequest;
   const isOwn = ({ author, body }: ReviewComment) => author === login || body.startsWith("<!-- everyline:");
   const comments = ((await host.listReviewComments?.(pullRequest)) ?? [])
@@ -31,6 +32,10 @@ export async function reviewRequests(reading: Reading): Promise<FeedbackWithId[]
   );
   return counted.flatMap((comment, i) => {
     if (!isNew(comment)) return [];
+    if (rejectionsOf(markOfId(commentId(comment.id)), tried) >= TRIES) {
+      warn(`A comment by ${oneLine(comment.author)} on ${url} is given up after ${TRIES} tries. It needs a person.`);
+      return [];
+    }
     const earlier = comment.thread ? counted.slice(0, i).filter(({ thread }) => thread === comment.thread) : [];
     return { id: commentId(comment.id), text: describe(comment, earlier) };
   });
