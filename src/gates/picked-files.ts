@@ -18,7 +18,14 @@ export async function creditSourceTests(input: GateInput, finding: Finding): Pro
   if (!input.picked || !verify) return finding;
   const asPicked = await isAsPicked(input);
   const { all } = await editsToCheck(input, verify);
-  if (all.length === 0 || !all.every(({ path }) => asPicked(path))) return finding;
+  if (all.length === 0) return finding;
+  // A test of the source's that the agent has dropped is not in the change at all.
+  const { tree } = input.picked;
+  const source = await editsToCheck(
+    { ...input, tree, changes: await input.store.compare(input.baseTree, tree) },
+    verify,
+  );
+  if (![...all, ...source.all].every(({ path }) => asPicked(path))) return finding;
   // The agent's command, which is tried first, is one that it wrote.
   const own = finding.level === "tested" && input.test ? await controlBreak(input, verify) : finding;
   if (own.level !== "tested") return finding;

@@ -18,7 +18,7 @@ export interface HandOver {
 }
 
 const CONFLICTS = {
-  content: "both sides edit it, and it has conflict markers",
+  content: "both sides edit it, and if it is text, it has conflict markers",
   added: "both sides add it",
   deleted: "one side edits it, and the other has deleted or moved it",
   renamed: "a rename leaves it unclear where it belongs",
@@ -38,7 +38,7 @@ export async function carriedFor(
     what,
     ...(conflicts.length > 0
       ? [
-          "All applied but these. Settle each so that the work and the line's own code both keep their purpose, and leave no conflict markers:",
+          "All applied but these. Settle each so that the work and the line's own code both keep their purpose, and leave no conflict markers. If one is right as it is, name it in your summary and say why:",
           fenced(head(conflicts.map(({ path, kind }) => `${path}: ${CONFLICTS[kind]}`).join("\n"), 6000)),
         ]
       : []),
@@ -59,9 +59,12 @@ export async function scratchCommit({ store, start, startTree }: Job, tree: stri
 
 /** The message of `agent-needed`. It is published on the original, so it quotes no output. */
 export function manualSteps(
-  { task, target, merge, picked, revises }: Job,
-  { conflicts = [], lacking = [], failure }: HandOver,
+  { task, target, merge, picked, revises, startTree }: Job,
+  { tree, conflicts = [], lacking = [], failure }: HandOver,
 ) {
+  if (failure && !merge && tree === startTree) {
+    return `This line seems to have the change, but fails as ${failure.code}, and there is no agent to look into it.`;
+  }
   const what = merge ? `The merge with ${target.branch}` : "The pick";
   const why = failure
     ? `${what} has no conflict, but fails as ${failure.code}`
@@ -71,7 +74,10 @@ export function manualSteps(
   const ids = task.source?.commits.join(" ");
   const mainline = picked?.commits.some(({ parents }) => parents.length > 1) ? " -m 1" : "";
   const commands = revises
-    ? [`git switch ${target.workBranch}`, ...(merge ? [`git merge origin/${target.branch}`] : [])]
+    ? [
+        `git switch ${target.workBranch}${target.fork ? ` # from the fork ${target.fork}` : ""}`,
+        ...(merge ? [`git merge origin/${target.branch}`] : []),
+      ]
     : [`git switch -c ${task.id}-${target.branch} origin/${target.branch}`, `git cherry-pick -x${mainline} ${ids}`];
   const section = (heading: string, text: string) => (text ? `\n\n${heading}\n${text.replace(/^/gm, "  ")}` : "");
   return (

@@ -44,6 +44,8 @@ export interface Carried {
   /** The advice that the agent has had on finished work. By default, none is given. */
   asked?: readonly Question["topic"][];
   warnings?: string[];
+  /** Where kept work conflicts with a line that has moved. */
+  conflicts?: Conflict[];
   /** The review of this very tree and account, on this very base. */
   approval?: Approval;
 }
@@ -83,6 +85,14 @@ export async function createJob(
 /** A revision is never untouched: its branch already differs from the line. */
 export function isUntouched(job: Job, tree: string): boolean {
   return !job.revises && tree === job.baseTree;
+}
+
+/** The conflicts that the job has to settle, with the tree in which each merge left them. */
+export function conflictsOf({ merge, picked, carried, revises, startTree, target }: Job) {
+  const pick = revises || target.policy.pick === false ? undefined : picked;
+  return [merge && { ...merge, tree: startTree }, pick, carried].flatMap((merged) =>
+    merged?.conflicts?.length ? { tree: merged.tree, paths: merged.conflicts.map(({ path }) => path) } : [],
+  );
 }
 
 /** A tree that has passed its gates. */

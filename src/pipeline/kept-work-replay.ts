@@ -41,7 +41,7 @@ export async function replay(job: Job, note: Note, from: GitStore, author: Autho
   const carried: Carried =
     finished && todo.length === 0
       ? { commit, tree, ...finished, approval: isSameBase ? finished.approval : undefined }
-      : { commit, tree, note: [UNFINISHED, ...todo].join("\n\n") };
+      : { commit, tree, conflicts, note: [UNFINISHED, ...todo].join("\n\n") };
   return { carried, todo };
 }
 

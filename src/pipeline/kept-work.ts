@@ -27,7 +27,7 @@ interface Entry {
   store?: GitStore;
 }
 
-export function keptWork({ style }: Pick<Context, "style">, { task, targets }: Plan): KeptWork {
+export function keptWork({ style }: Pick<Context, "style">, { task, targets }: Plan, dryRun = false): KeptWork {
   const entries = new Map<string, Entry>();
   /** What each resumed line has left to do. */
   const todos = new Map<string, string[]>();
@@ -97,8 +97,9 @@ export function keptWork({ style }: Pick<Context, "style">, { task, targets }: P
       const isWorthKeeping = ({ target, note, store }: (typeof held)[number]) =>
         !isPublished(target) &&
         (hasWork(store && !statusOf(target) ? { ...note, folder: undefined } : note) || note.todo.length > 0);
-      // An answer of "unchanged" is kept only beside work that calls for a repeat.
-      const callsForRepeat = held.some((entry) => isWorthKeeping(entry) && statusOf(entry.target) !== "unchanged");
+      // An answer of "unchanged" is kept only beside work that calls for a repeat, as every dry run does.
+      const callsForRepeat =
+        dryRun || held.some((entry) => isWorthKeeping(entry) && statusOf(entry.target) !== "unchanged");
       const kept = callsForRepeat ? held.filter(isWorthKeeping) : [];
       const done = held.filter((entry) => !kept.includes(entry));
       for (const entry of done) await write(entry.notes, entry.target);

@@ -6,15 +6,22 @@ import { linkTo, pullRequestName } from "./link.ts";
 import type { Story } from "./report-section.ts";
 /** How a backport relates to its source. */
 export interface Backport {
-  /** Whether it is the pick alone, with no agent's work in it. */
+  /** Whether it has no agent's work in it. */
   picked: boolean;
+  /** Whether it is, byte for byte, what a clean pick gives. A person or a merge may have changed it since. */
+  isAsPicked: boolean;
   /** Missing where the source is in another repository, and so was not compared. */
   differences?: readonly Difference[];
   /** The files in which the pick conflicts. */
   conflicts: readonly string[];
 }
 
-const HOW = { edited: "edited differently", added: "not in the original", "left-out": "left out here" };
+const HOW = {
+  edited: "edited differently",
+  placed: "the same lines, among other code",
+  added: "not in the original",
+  "left-out": "left out here",
+};
 
 /** What a reviewer most wants to know: whether this is the same patch as the original, and if not, where and why. */
 export function backportSection(
@@ -22,7 +29,7 @@ export function backportSection(
   backport: Backport,
   room: number,
 ): string[] {
-  const { picked, differences, conflicts } = backport;
+  const { picked, isAsPicked, differences, conflicts } = backport;
   const { repository, commits = [], pullRequest } = task.source ?? {};
   const isHidden = task.confidential && repository !== target.repository;
   const link =
@@ -40,8 +47,11 @@ export function backportSection(
     ...differences.slice(0, most).map(item),
     ...(differences.length > most ? [`- ${count(differences.length - most, "more file")}`] : []),
   ];
+  const howPicked = isAsPicked
+    ? `It was picked with no conflict and no agent.${isSame ? "" : " These files already differed on this line."}`
+    : "It began as a clean pick, and has changed since.";
   const why = picked
-    ? `It was picked with no conflict and no agent.${isSame ? "" : " This line already had the rest."}`
+    ? howPicked
     : conflicts.length > 0
       ? `The pick conflicts in ${nameList(conflicts, Math.min(most, 5))}, so an agent adapted it.`
       : "An agent adapted it to this line.";

@@ -16,6 +16,7 @@ const NEXT_STEPS: Record<string, string> = {
   "protected-path": "The change edits CI. Make it by hand, or set `allowCiChanges`.",
   "push-rejected": "The remote refused the push. See the run's log for its reason.",
   "pull-request-closed": "Reopen the pull request if it is still wanted.",
+  "base-changed": "Change the pull request's base back, if this line should still get the change.",
   "work-branch-taken": "Delete or rename the branch that is in the way.",
   "branch-missing": "Take this line out of the settings, or restore its branch.",
   "over-budget": "Run it again with a higher `maxCost`.",
@@ -55,7 +56,12 @@ export function markdownItem(target: TargetReport, { several = false, confidenti
   return `${start} ${prose(head(summary, 600))}${block}`;
 }
 
+const ROOT = /(?:file:\/\/)?\/(?!\/)|[a-z]:[\\/](?!\/)/;
+/** Such a name may hold a space, as a user's often does. */
+const FOLDER = /[^\s\\/]+(?: [^\s\\/]+)?[\\/]/;
+const FOLDERS = new RegExp(`(?<![\\w/.])(?:${ROOT.source})(?:${FOLDER.source})+`, "gi");
+
 /** An agent may name a file by its path on this machine. Its last part is enough for a reader. */
 function withoutPaths(text: string): string {
-  return text.replace(/(?<![\w:/.])\/(?:[^\s/]+\/)+/g, "");
+  return text.replace(FOLDERS, "");
 }

@@ -11,10 +11,10 @@ export const FIX = { "lib.sh": lib("42"), ...TEST };
 const START = { "lib.sh": lib("41"), "main.sh": ". ./lib.sh\n", "test/old.sh": "true\n" };
 
 /** A repository whose lines left main with these edits, and a way to backport commits of main to them. */
-export function backports(lines, settings = {}) {
-  const origin = tempRepository({ main: START });
+export function backports(lines, settings = {}, make = tempRepository) {
+  const origin = make({ main: START });
   for (const [line, files] of Object.entries(lines)) origin.commit(line, { LINE: line, ...files }, { from: "main" });
-  const host = memoryHost({ remotes: { [REPOSITORY]: origin.path } });
+  const host = memoryHost({ remotes: { [REPOSITORY]: origin.remote ?? origin.path } });
   const checks = { verify: "for t in test/*.sh; do sh $t; done" };
   const repositories = [
     { id: REPOSITORY, defaultBranch: "main", maintainedBranches: Object.keys(lines), checks, ...settings },

@@ -4,7 +4,7 @@ import type { Judgement } from "../../gates/judge.ts";
 import type { TargetError } from "../../records/report.ts";
 import { IO_CONCURRENCY } from "../batch.ts";
 import type { CheckedOut } from "../check-out.ts";
-import { isUntouched } from "../job.ts";
+import { conflictsOf, isUntouched } from "../job.ts";
 import { crashed, type ErrorContext } from "../outcome.ts";
 
 /** What the agent says of one line. */
@@ -63,9 +63,15 @@ export function initialState(checkedOut: CheckedOut, repairRounds: number): Targ
   return { ...checkedOut, latest: { tree, folderTree }, account, judgements: new Map(), asked, awaitsTurn };
 }
 
-/** What a judgement is about: a tree, and the test command that came with it. */
-export function versionOf({ latest, account }: TargetState): string {
-  return `${latest.tree} ${account.test ?? ""}`;
+/** What a judgement is about: a tree, with the test command and the explanations that came with it. */
+export function versionOf(state: TargetState): string {
+  return JSON.stringify([state.latest.tree, state.account.test, explainedConflicts(state)]);
+}
+
+/** The conflicting files that the agent's summary names. */
+export function explainedConflicts({ job, account }: TargetState): string[] {
+  const isNamed = (path: string) => account.summary.includes(path.slice(path.lastIndexOf("/") + 1));
+  return conflictsOf(job).flatMap(({ paths }) => paths.filter(isNamed));
 }
 
 export function withJudgement(state: TargetState, version: string, judgement: Judgement): TargetState {
