@@ -1,6 +1,6 @@
 import { type Duty, dutyOf } from "./board/duty.ts";
 import type { Board } from "./board/open-board.ts";
-import { isSilent, silenceOf, watchedBy } from "./board/ring.ts";
+import { silenceOf, wasMissed, watchedBy } from "./board/ring.ts";
 
 /** A live member is heard this many times within the limit, so one late pulse costs it nothing. */
 const PULSES = 4;
@@ -9,14 +9,17 @@ const PULSES = 4;
 export async function keepWatch(board: Board, name: string): Promise<string[]> {
   await board.record(name, (state) => {
     const member = state.members.get(name);
-    const recent = member && board.clock.now() - Date.parse(member.heard) < silenceOf(state) / PULSES;
-    return recent && member.status === "present" ? undefined : { type: "pulse" };
+    const quiet = board.clock.now() - Date.parse(member?.heard ?? "");
+    // It is below zero once the clock has been set back.
+    const recent = quiet >= 0 && quiet < silenceOf(state) / PULSES;
+    return recent && member?.status === "present" ? undefined : { type: "pulse" };
   });
   const freed: string[] = [];
   for (;;) {
     const event = await board.record(name, (state) => {
       const next = watchedBy(state, name);
-      return next && isSilent(state, next, board.clock.now()) ? { type: "evicted", member: next.name } : undefined;
+      if (!next || !wasMissed(state, next, board.clock.now())) return undefined;
+      return { type: "evicted", member: next.name, interrupted: true };
     });
     if (event?.type !== "evicted") return freed;
     freed.push(event.member);
@@ -34,14 +37,17 @@ export interface WaitOptions {
 /** Keeps watch until the member has something to do. Gives undefined on a timeout or an abort. */
 export async function waitForDuty(board: Board, name: string, options: WaitOptions = {}): Promise<Duty | undefined> {
   const { interval = 1000, timeout = Infinity, signal } = options;
-  const end = board.clock.now() + timeout;
+  let left = timeout;
   while (!signal?.aborted) {
+    const before = board.clock.now();
     await keepWatch(board, name);
     const state = await board.read();
     const duty = dutyOf(state, name);
-    const left = end - board.clock.now();
     if (duty || left <= 0) return duty;
-    await board.clock.sleep(Math.min(interval, left, silenceOf(state) / PULSES), signal);
+    const nap = Math.min(interval, left, silenceOf(state) / PULSES);
+    await board.clock.sleep(nap, signal);
+    // Counted down, since a fixed end would move an hour away if the clock were set back.
+    left -= Math.max(nap, board.clock.now() - before);
   }
   return undefined;
 }
@@ -54,7 +60,8 @@ export async function whileWatching<T>(
   parent?: AbortSignal,
 ): Promise<T> {
   await keepWatch(board, name);
-  const interval = silenceOf(await board.read()) / PULSES;
+  // Twice as often as a pulse is due, so that no gap between two writes is long enough to look like sleep.
+  const interval = silenceOf(await board.read()) / PULSES / 2;
   const done = new AbortController();
   const lost = new AbortController();
   const watch = async () => {

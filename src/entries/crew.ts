@@ -22,8 +22,10 @@ export { type Attachments, type BoardStore, memoryBoard } from "../crew/board/st
 export type { CardTrack } from "../crew/board/track.ts";
 export type { Clock } from "../crew/clock.ts";
 export * from "../crew/guard/decide-tool-use.ts";
-export type { CardInput, CrewEvent, CrewOptions } from "../crew/shift/options.ts";
+export { type CardInput, importCards } from "../crew/import-cards.ts";
+export type { CrewEvent, CrewOptions } from "../crew/shift/options.ts";
 export { runCrew } from "../crew/shift/run-crew.ts";
+export { answerCard, type CardEdit, closeCard, editCard } from "../crew/steer.ts";
 export { type BoardTable, boardTable, type CardRow, type MemberRow } from "../crew/views/cards.ts";
 export { cardHistory, type Entry, journalOf } from "../crew/views/history.ts";
 export {

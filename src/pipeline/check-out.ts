@@ -97,7 +97,7 @@ async function setUp(context: CheckOutContext, item: CheckedOut, lookAtBase: boo
   const [{ folder, failure }, { before, verified } = {}] = await Promise.all([settingUp, observing]);
 
   // A merge's conflict markers can break set-up, as in a manifest. The gates set up again once the agent has settled them.
-  if (failure && !job.merge?.conflicts.length) {
+  if (failure && !job.merge?.conflicts.length && !(await isWorksFault(job))) {
     const name = failure.command === target.checks.install ? "install" : "setup";
     const message = `The ${name} command failed before the agent started (${failure.ending}).\n${transcript(failure)}`;
     return { ...failed("setup-failed", message), keptAt: folder.path };
@@ -110,6 +110,13 @@ async function setUp(context: CheckOutContext, item: CheckedOut, lookAtBase: boo
   const known = outcome === "passed" || outcome === "failed";
   if (outcome) emit({ type: "reproduced", ...lineOf(target), ...(known && { affected: outcome === "failed" }) });
   return { ...item, folder, before, verified };
+}
+
+/** Where the base can be set up, it is the unfinished work that cannot, and that is for the agent to repair. */
+async function isWorksFault(job: Job): Promise<boolean> {
+  if (!job.carried?.unfinished) return false;
+  const { verified } = await observeBase(job);
+  return verified !== undefined && verified.outcome !== "unprepared";
 }
 
 /** These get a checkout of their own, so that what they write cannot end up in the change. */

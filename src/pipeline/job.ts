@@ -37,6 +37,8 @@ export interface JobStart {
 export interface Carried {
   commit: string;
   tree: string;
+  /** Set where it may be half done or hold conflict markers, and so break set-up. */
+  unfinished?: boolean;
   /** What the agent is told of it. It must then answer for the line, and leave no conflict markers. */
   note?: string;
   /** Says that the work is finished. It is judged first, and the agent hears of it only if it does not pass. */

@@ -202,6 +202,8 @@ export interface FolderInspector {
   submodule(path: string, since: number): Promise<FilledSubmodule | undefined>;
   /** The commits of this repository that the agent was shown, as branches or as checkouts. */
   fetchedCommits(): Promise<string[]>;
+  /** Whether `git stash` holds anything. */
+  hasStash?(): Promise<boolean>;
   /** Whether this is the first call with this text for this checkout, in any process. */
   isFirstTime(text: string): Promise<boolean>;
   /** `replaced` is a folder at the checkout's path that lacks the checkout's `.git`. */

@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { keepWatch } from "../../src/crew/watchdog.ts";
 import { checkOutCard } from "../../src/crew/work/check-out.ts";
 import { writeFiles } from "../support/repository.ts";
 import { BASE, crewAtWork, feature, read, VERIFY } from "./project.ts";
@@ -17,7 +16,9 @@ test("work that fails a gate is refused with the cause, and never reaches the re
     return handIn("a").catch((error) => error.message);
   };
   expect(await refusal({})).toMatch(/rule evidence: Nothing was changed/);
-  expect(await refusal({ a: "a\n", "test/a.sh": "true\n" })).toMatch(/rule evidence.*pass without the change/);
+  expect(await refusal({ a: "a\n", "test/a.sh": "true\n" })).toMatch(
+    /rule evidence.*pass without the change.*needs a waiver/,
+  );
   expect(await refusal({ "test/a.sh": "echo wrong answer; false\n" })).toMatch(/verify-failed[^$]*\$.*\nwrong answer/);
   expect(await refusal({ ...feature("a"), a: token })).toMatch(/secret-found/);
   expect([origin.branches(), card("a")?.state]).toEqual([["main"], "claimed"]);
@@ -25,7 +26,7 @@ test("work that fails a gate is refused with the cause, and never reaches the re
 
   writeFiles(path, feature("a"));
   const proof = { command: VERIFY, result: "passed", controlBreak: { command: VERIFY, result: "failed" } };
-  expect(await handIn("a")).toMatchObject([{ commit: origin.tip(branch), proof }]);
+  expect(await handIn("a")).toMatchObject({ work: [{ commit: origin.tip(branch), proof }] });
   await expect(handIn("a")).rejects.toThrow("rule frozen");
 });
 
@@ -48,7 +49,7 @@ test("on a base that fails, a repair is proven by taking it away, and deleting t
   rmSync(join(path, "test/a.sh"));
   await expect(handIn("a")).rejects.toThrow("not-proven");
   writeFiles(path, feature("a"));
-  expect(await handIn("a")).toMatchObject([{ proof: { controlBreak: { result: "failed" } } }]);
+  expect(await handIn("a")).toMatchObject({ work: [{ proof: { controlBreak: { result: "failed" } } }] });
 });
 
 test("a member that is freed while its checks run pushes nothing, and its folder is kept", async () => {
@@ -57,9 +58,11 @@ test("a member that is freed while its checks run pushes nothing, and its folder
   const now = clock.now();
   const shell = {
     async run(...call: Parameters<typeof adapters.shell.run>) {
-      // As on a machine that was suspended, no timer has fired.
+      // As in a process that was stopped, none of the worker's timers has fired.
       clock.now = () => now + HOUR;
-      await keepWatch(board, "lead");
+      await board.record("lead", (state) =>
+        state.members.get("w1")?.status === "present" ? { type: "evicted", member: "w1" } : undefined,
+      );
       return adapters.shell.run(...call);
     },
   };

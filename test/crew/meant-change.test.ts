@@ -24,5 +24,5 @@ test("a member is asked once about what a hand-in leaves out, and the summary th
   const [path] = await start("a", { ...feature("a"), "fixture.bin": "x" });
   git(path, "add", "--force", "fixture.bin");
   await expect(handIn("a")).rejects.toThrow("leaves out fixture.bin");
-  expect(await handIn("a")).toMatchObject([{ summary: expect.stringContaining("leaves out fixture.bin") }]);
+  expect(await handIn("a")).toMatchObject({ work: [{ summary: expect.stringContaining("leaves out fixture.bin") }] });
 });

@@ -22,15 +22,23 @@ test("a card is not checked again on an unmoved base, and one that then fails be
   expect(origin.git("rev-parse", "main^{tree}")).toBe(card("a")?.work[0]?.tree);
 });
 
-test("a file changed on both sides returns the card, and the next attempt can read its work", async () => {
-  const { verified, start, handIn, merge, origin } = await crewAtWork();
+test("a conflict that arises after the hand-in returns the card at no cost, and the next attempt settles it", async () => {
+  const { verified, start, handIn, merge, origin, card } = await crewAtWork();
   await verified("a");
   const first = origin.tip(branch);
   origin.commit("main", { a: "theirs\n" });
-  expect(await merge("a")).toEqual({ status: "returned", reason: "main has changed the same files since: a." });
+  expect(await merge("a")).toMatchObject({
+    status: "returned",
+    reason: expect.stringMatching(/conflicts with it in a\.$/),
+  });
+  expect(card("a")?.failures).toBe(0);
 
   const [path] = await start("a", feature("again"));
-  expect([read(path, "a"), git(path, "show", "earlier-attempt:a")]).toEqual(["theirs\n", "a"]);
+  expect([read(path, "a"), git(path, "show", "earlier-attempt:a")]).toEqual([
+    expect.stringMatching(/^<{7}.*theirs/s),
+    "a",
+  ]);
+  writeFiles(path, { a: "both\n" });
   await handIn("a");
   expect(origin.git("rev-parse", `${branch}^`)).toBe(first);
 });
@@ -39,7 +47,7 @@ test("a file where the base now has a folder returns the card too", async () => 
   const { verified, merge, origin } = await crewAtWork();
   await verified("a");
   origin.commit("main", { "a/inner": "theirs\n" });
-  expect(await merge("a")).toMatchObject({ status: "returned", reason: expect.stringContaining("same files") });
+  expect(await merge("a")).toMatchObject({ status: "returned", reason: expect.stringContaining("conflicts") });
 });
 
 test("a branch that moved is not merged on its old verdict, and a rejected commit stays out of the base", async () => {

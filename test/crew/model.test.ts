@@ -18,6 +18,17 @@ const kinds = (card: string, other: string, member: string, n: number): Action[]
   { type: "moved", card, work: work(n) },
   ...(["rejected", "returned", "released", "parked"] as const).map((type) => ({ type, card, reason: "Because." })),
   { type: "reopened", card },
+  { type: "answered", card, text: "Use MIT." },
+  { type: "edited", card, after: [other] },
+  { type: "edited", card, task: added(card, [], { spec: `Version ${n}.` }).task },
+  { type: "closed", card, reason: "Because.", unwanted: n === 1 },
+  { type: "rejected", card, reason: "Because.", counterexample: { command: `make ${n}` } },
+  { type: "returned", card, reason: "A conflict.", failed: false },
+  { type: "released", card, reason: "Killed.", interrupted: true },
+  { type: "refreshed", card, workspace: undefined, folders: [] },
+  { type: "inspected", card, workspace: "scratch", folders: [] },
+  n === 1 ? { type: "paused", reason: "An outage." } : { type: "resumed" },
+  { type: "evicted", member, interrupted: true },
   ...(["coordinator", "worker", "observer"] as const).map((role) => ({ type: "joined" as const, role })),
   { type: "left" },
   { type: "evicted", member },
@@ -38,24 +49,31 @@ const step = fc.record({
 function referee() {
   const heard = new Map(names.slice(0, 4).map((name) => [name, 0]));
   const fresh = (after: string[]) =>
-    ({ after, authors: new Set() }) as Record<string, unknown> & { after: string[]; authors: Set<string> };
+    ({ after, authors: new Set(), spec: "As specified.", failures: 0, broken: [] }) as Record<string, unknown> & {
+      after: string[];
+      authors: Set<string>;
+    };
   const cards = new Map([["a", fresh([])]]);
   const reaches = (from: string, to: string): boolean =>
     from === to || !!cards.get(from)?.after.some((id) => reaches(id, to));
-  const depart = (name: string) => {
+  const isOver = (id: string) => cards.get(id)?.merged || cards.get(id)?.closed;
+  const depart = (name: string, failed = false) => {
     heard.delete(name);
     for (const card of cards.values()) {
-      if (card.owner === name && !card.commit) card.owner = undefined;
+      if (card.owner === name && !card.commit)
+        Object.assign(card, { owner: undefined, failures: card.failures + Number(failed) });
       if (card.verifier === name && !card.verified) card.verifier = undefined;
     }
   };
   function allow(by: string, action: Action, now: number, coordinator?: string) {
-    if (!["joined", "left", "added", "linked", "reopened"].includes(action.type)) expect(heard.has(by)).toBe(true);
+    const steers = ["reopened", "answered", "edited", "closed"].includes(action.type);
+    if (steers && heard.has(by)) expect(by).toBe(coordinator);
+    if (!steers && !["joined", "left", "added", "linked"].includes(action.type)) expect(heard.has(by)).toBe(true);
     if (heard.has(by) || action.type === "joined") heard.set(by, now);
     if (action.type === "added") cards.set(action.task.id, fresh([...action.after]));
     if (action.type === "evicted") {
       expect(now - (heard.get(action.member) as number)).toBeGreaterThan(30 * MINUTE);
-      depart(action.member);
+      depart(action.member, !action.interrupted);
     }
     if (action.type === "left") {
       if (heard.has(by) && heard.size === 1)
@@ -66,12 +84,16 @@ function referee() {
     const card = cards.get(action.card) as ReturnType<typeof fresh>;
     const unverify = (more = {}) => Object.assign(card, { verifier: undefined, verified: false, ...more });
     expect(card.merged).toBeUndefined();
+    if (action.type !== "reopened") expect(card.closed).toBeFalsy();
+    if (action.type === "rejected" || (action.type === "returned" && action.failed !== false)) card.failures++;
+    if (action.type === "rejected" && action.counterexample) card.broken.push(action.counterexample);
+    const endAttempt = () => unverify({ owner: undefined, commit: undefined });
     switch (action.type) {
       case "linked":
         expect(reaches(action.after, action.card)).toBe(false);
         return card.after.push(action.after);
       case "claimed":
-        expect([card.owner, card.after.filter((id) => !cards.get(id)?.merged)]).toEqual([undefined, []]);
+        expect([card.owner, card.after.filter((id) => !isOver(id))]).toEqual([undefined, []]);
         return Object.assign(card, { owner: by });
       case "handed-in":
         expect([by, action.work[0]?.proof.controlBreak?.result]).toEqual([
@@ -92,7 +114,21 @@ function referee() {
         expect([by, action.commit, true]).toEqual([coordinator, card.commit, card.verified]);
         return Object.assign(card, { merged: true });
       case "reopened":
-        return;
+      case "answered":
+        expect(card.owner).toBeUndefined();
+        return Object.assign(card, { closed: false, failures: 0 });
+      case "edited": {
+        const { after = card.after, task: { spec } = card } = action;
+        expect(after.filter((id) => reaches(id, action.card))).toEqual([]);
+        if (spec !== card.spec || !after.every(isOver)) endAttempt();
+        return Object.assign(card, { after: [...after], spec });
+      }
+      case "closed":
+        return Object.assign(endAttempt(), { closed: true });
+      case "refreshed":
+        return expect(by).toBe(card.commit ? coordinator : card.owner);
+      case "inspected":
+        return expect([by, false]).toEqual([card.verifier, card.verified]);
       default:
         if (action.type === "rejected") expect([by, false]).toEqual([card.verifier, card.verified]);
         if (action.type === "released" && card.commit) {
@@ -101,7 +137,7 @@ function referee() {
         }
         if (action.type !== "rejected" && by !== coordinator)
           expect([by, undefined]).toEqual([card.owner, card.commit]);
-        return unverify({ owner: undefined, commit: undefined });
+        return endAttempt();
     }
   }
   return { allow, heard, cards };
@@ -128,7 +164,9 @@ test("the rules hold over random histories, a duty is never refused, and the log
           verify: held.state === "verifying" ? accepted(held.id, n) : verifying(held.id),
           merge: merged(held.id, n),
         }[duty?.type as "claim"];
-      const action = owed ?? (kinds(card, other, member, commit)[kind] as Action);
+      // Now and then, whoever verifies or merges finds that the branch has moved.
+      const moved = held?.verifier && kind < 3 && { type: "moved", card: held.id, work: work(3 - n) };
+      const action = (moved || owed) ?? (kinds(card, other, member, commit)[kind] as Action);
       const [coordinator, length] = [coordinatorOf(state), state.version];
 
       const outcome = await attempt(by, action);
@@ -138,7 +176,15 @@ test("the rules hold over random histories, a duty is never refused, and the log
       else expect(await store.read(length)).toEqual([]);
       expect(heard.has(coordinatorOf(state) as string)).toBe(heard.size > 0);
     }
-    for (const [id, { owner }] of cards) expect(state.cards.get(id)?.owner).toBe(owner);
+    for (const [id, { owner, failures, broken, closed }] of cards) {
+      const card = state.cards.get(id);
+      expect([card?.owner, card?.failures, card?.counterexamples, card?.state === "closed"]).toEqual([
+        owner,
+        failures,
+        broken,
+        !!closed,
+      ]);
+    }
     expect(replay(await store.read())).toEqual(state);
   });
   await fc.assert(history, { seed: 20260301, numRuns: 120, endOnFailure: true });
@@ -147,6 +193,13 @@ test("the rules hold over random histories, a duty is never refused, and the log
     "moved",
     "evicted",
     "rejected",
+    "answered",
+    "edited",
+    "closed",
+    "refreshed",
+    "inspected",
+    "paused",
+    "resumed",
     "no-cycle",
     "frozen",
     "not-own-work",

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { memoryBoard, openBoard } from "everyline/crew";
+import { type CrewOptions, memoryBoard, openBoard, runCrew } from "everyline/crew";
 import { localHost, localShell, nativeGit } from "everyline/node";
+import { scriptedAgent } from "everyline/testing";
 import type { Seat } from "../../src/crew/work/assignment.ts";
 import { checkOutCard } from "../../src/crew/work/check-out.ts";
 import { handInCard } from "../../src/crew/work/hand-in.ts";
@@ -66,7 +67,7 @@ export async function crewAtWork(lines?: Record<string, Files>, checks = {}) {
     seat,
     start,
     card: (id: string) => state.cards.get(id),
-    handIn: (id: string, more = {}) => handInCard(seat("w1", more), id, "It is done."),
+    handIn: (id: string, more = {}) => handInCard(seat("w1", more), id, { summary: "It is done." }),
     verify: (id: string, more = {}) => verifyCard(seat("obs", more), id),
     merge: (id: string, more = {}) => mergeCard(seat("lead", more), id),
     async verified(...args: Parameters<typeof start>) {
@@ -80,3 +81,33 @@ export async function crewAtWork(lines?: Record<string, Files>, checks = {}) {
 }
 
 export const read = (...path: string[]) => readFileSync(join(...path), "utf8");
+
+export const card = (id: string, more = {}) => ({
+  id,
+  title: id,
+  spec: `Add the file <${id}>.`,
+  repository: line.repository,
+  ...more,
+});
+export const idIn = (prompt: string) => /<(\w+)>/.exec(prompt)?.[1] as string;
+export const diligent = () =>
+  scriptedAgent({
+    implement({ prompt, checkouts }) {
+      for (const { path } of checkouts) writeFiles(path, feature(idIn(prompt)));
+    },
+  });
+
+/** A `runCrew` on a real repository, which can be called again on the same board. */
+export function crew(lines?: Parameters<typeof project>[0]) {
+  const made = project(lines);
+  const board = memoryBoard();
+  const base = { ...made.adapters, repositories: made.repositories, board, stagger: 0, retryDelay: 0 };
+  const run = (more: Partial<CrewOptions>) => runCrew({ ...base, delivery: "merge", agent: diligent(), ...more });
+  return { ...made, board, run };
+}
+export const states = ({ cards }: Awaited<ReturnType<typeof runCrew>>) =>
+  cards.map(({ id, state }) => `${id} ${state}`);
+
+/** The card of each agent session, in order. */
+export const sessionsOf = ({ turns }) =>
+  turns.flatMap(({ kind, prompt }) => (kind === "implement" ? idIn(prompt) : []));

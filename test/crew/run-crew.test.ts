@@ -1,37 +1,13 @@
 import { EverylineError } from "everyline";
-import { type CrewOptions, memoryBoard, replay, runCrew } from "everyline/crew";
+import { replay } from "everyline/crew";
 import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
 import type { AgentDriver } from "../../src/ports/agent-driver.ts";
 import { apply, base, CATCHES, FIX } from "../run/evidence-fixture.ts";
 import { TOKEN } from "../run/fixture.ts";
 import { writeFiles } from "../support/repository.ts";
-import { BASE, feature, project, read } from "./project.ts";
+import { BASE, card, crew, diligent, feature, read, sessionsOf, states } from "./project.ts";
 import { line } from "./support.ts";
-
-const card = (id: string, more = {}) => ({
-  id,
-  title: id,
-  spec: `Add the file <${id}>.`,
-  repository: line.repository,
-  ...more,
-});
-const idIn = (prompt: string) => /<(\w+)>/.exec(prompt)?.[1] as string;
-const diligent = () =>
-  scriptedAgent({
-    implement({ prompt, checkouts }) {
-      for (const { path } of checkouts) writeFiles(path, feature(idIn(prompt)));
-    },
-  });
-
-function crew(lines?: Parameters<typeof project>[0]) {
-  const made = project(lines);
-  const board = memoryBoard();
-  const base = { ...made.adapters, repositories: made.repositories, board, stagger: 0, retryDelay: 0 };
-  const run = (more: Partial<CrewOptions>) => runCrew({ ...base, delivery: "merge", agent: diligent(), ...more });
-  return { ...made, board, run };
-}
-const states = ({ cards }: Awaited<ReturnType<typeof runCrew>>) => cards.map(({ id, state }) => `${id} ${state}`);
 
 test("a card with several targets is merged on each line that needed it, and then cleaned up", async () => {
   const { run, files, origin, board } = crew({ main: BASE, "2.x": BASE, "1.x": { ...BASE, a: "a\n" } });
@@ -73,12 +49,12 @@ test("each attempt has a session of its own, starts are staggered, and attempts 
   const agent: AgentDriver = {
     async start() {
       starts.push(clock.now());
-      throw new Error("Out of quota.");
+      throw new Error("Segmentation fault.");
     },
   };
   const report = await crew().run({ agent, clock, stagger: 5000, maxAttempts: 2, workers: 1, cards: [card("a")] });
   expect(starts.map((time) => time - (starts[0] as number))).toEqual([0, 5000]);
-  expect(report.cards).toMatchObject([{ state: "parked", reason: expect.stringMatching(/Attempt 2.*Out of quota/) }]);
+  expect(report.cards).toMatchObject([{ state: "parked", reason: expect.stringMatching(/Attempt 2.*Segmentation/) }]);
 });
 
 test("an agent's assumption and its reason for parking reach the morning report", async () => {
@@ -116,10 +92,13 @@ test("the cost limit stops the session that reaches it, with its work kept, and 
 
 test("a host that will not merge leaves the work verified and reported, and the next shift merges it", async () => {
   const { run, adapters } = crew();
-  const host = { ...adapters.host, mergePullRequest: () => Promise.reject(new Error("The host is down.")) };
+  const host = {
+    ...adapters.host,
+    mergePullRequest: () => Promise.reject(new EverylineError("permission-denied", "It takes no merges.")),
+  };
   const report = await run({ host, cards: [card("a")] });
   expect(states(report)).toEqual(["a verified"]);
-  expect(report.incidents).toMatchObject([{ text: expect.stringMatching(/unmerged work: a: The host is down/) }]);
+  expect(report.incidents).toMatchObject([{ text: expect.stringMatching(/unmerged work: a: It takes no merges/) }]);
   const agent = diligent();
   expect([states(await run({ agent })), agent.turns]).toEqual([["a merged"], []]);
 });
@@ -148,12 +127,16 @@ test.each([
   expect(await board.read()).toEqual([]);
 });
 
-test.each(["commitMessage", "title", "body"])("a token that shape.%s adds is never pushed", async (part) => {
-  const { run, origin } = crew();
-  const report = await run({ cards: [card("a")], maxAttempts: 1, shape: { [part]: (text) => `${text} ${TOKEN}` } });
-  expect(report.cards).toMatchObject([{ state: "parked", reason: expect.stringContaining("secret-found") }]);
-  expect(origin.branches()).toEqual(["main"]);
-});
+test.each(["commitMessage", "title", "body"])(
+  "a token that shape.%s adds is never pushed, and parks the card at once",
+  async (part) => {
+    const { run, origin } = crew();
+    const agent = diligent();
+    const report = await run({ agent, cards: [card("a")], shape: { [part]: (text) => `${text} ${TOKEN}` } });
+    expect(report.cards).toMatchObject([{ state: "parked", reason: expect.stringContaining("secret-found") }]);
+    expect([origin.branches(), sessionsOf(agent)]).toEqual([["main"], ["a"]]);
+  },
+);
 
 test("a host that can tell that a push would fail stops the crew before any agent", async () => {
   const { run, adapters, board } = crew();

@@ -114,6 +114,13 @@ export async function crewBoard(members = everyone, store: BoardStore = memoryBo
         () => "allowed",
         (error) => ruleOf(error) ?? Promise.reject(error),
       ),
+    /** Lets time pass in which only this member is heard. */
+    async awake(name: string, ms: number) {
+      for (let left = ms; left > 0; left -= 10 * MINUTE) {
+        await clock.advance(10 * MINUTE);
+        await board.record(name, { type: "pulse" });
+      }
+    },
     /** Takes a card from open to the state. */
     async bring(to: "claimed" | "handed-in" | "verifying" | "verified" | "merged", id = "a") {
       const steps: [string, Action][] = [

@@ -1,8 +1,9 @@
 import { boardTable, dutyOf } from "everyline/crew";
 import { expect, test } from "vitest";
 import { ageWarning, coordinatorOf } from "../../src/crew/board/ring.ts";
+import { staggered } from "../../src/crew/shift/stagger.ts";
 import { keepWatch, waitForDuty, whileWatching } from "../../src/crew/watchdog.ts";
-import { added, claimed, crewBoard, HOUR, handedIn, MINUTE } from "./support.ts";
+import { added, claimed, crewBoard, HOUR, handedIn, MINUTE, simulatedClock } from "./support.ts";
 
 test("each member watches the next, and the ring closes over those who leave", async () => {
   const { state, attempt } = await crewBoard();
@@ -22,12 +23,17 @@ test("only a member's watcher may free it, and only once it is silent", async ()
 });
 
 test("a silent member's card is freed with its work kept, and its late writes are refused until it joins", async () => {
-  const { board, clock, attempt, bring, card } = await crewBoard({ lead: "coordinator", w1: "worker" });
+  const { board, awake, attempt, bring, card } = await crewBoard({ lead: "coordinator", w1: "worker" });
   await bring("claimed");
   await attempt("w1", { type: "checked-out", card: "a", workspace: "a-1", folders: [] });
-  await clock.advance(HOUR);
+  await awake("lead", HOUR);
   expect(await keepWatch(board, "lead")).toEqual(["w1"]);
-  expect(card()).toMatchObject({ state: "open", owner: undefined, workspaces: [{ name: "a-1", member: "w1" }] });
+  expect(card()).toMatchObject({
+    state: "open",
+    owner: undefined,
+    failures: 0,
+    workspaces: [{ name: "a-1", member: "w1" }],
+  });
   for (const late of [handedIn("a"), claimed("a"), added("b")]) expect(await attempt("w1", late)).toBe("evicted");
   await attempt("w1", { type: "joined", role: "worker" });
   expect(await attempt("w1", handedIn("a"))).toBe("one-owner");
@@ -35,9 +41,9 @@ test("a silent member's card is freed with its work kept, and its late writes ar
 });
 
 test("the one member left frees all the others in turn, and takes over their roles", async () => {
-  const { board, state, clock, bring } = await crewBoard();
+  const { board, state, awake, bring } = await crewBoard();
   await bring("verifying");
-  await clock.advance(HOUR);
+  await awake("w2", HOUR);
   expect(await keepWatch(board, "w2")).toEqual(["obs", "lead", "w1"]);
   expect(coordinatorOf(state)).toBe("w2");
   expect(dutyOf(state, "w2")).toEqual({ type: "verify", card: "a" });
@@ -105,4 +111,54 @@ test("joining warns, and no more, when sessions would reach the age limit togeth
   const session = { id: "s", state: "/state", started: "2026-03-01T22:05:00Z" };
   expect(await attempt("old", { type: "joined", role: "worker", session })).toBe("allowed");
   expect(ageWarning(state, "old")).toMatch(/^lead, old would reach .* 2026-03-02T06:05.*Stagger/);
+});
+
+test.each([
+  ["the machine sleeps for an hour", HOUR],
+  ["the clock is set back an hour", -HOUR],
+])("when %s, a live member keeps its card and a dead one is freed on time", async (_, jump) => {
+  const { board, state, clock, bring, card } = await crewBoard({ lead: "coordinator", w1: "worker", w2: "worker" });
+  await bring("claimed");
+  const [w1, w2] = ["w1", "w2"].map((name) => () => state.members.get(name)?.status);
+  const waiting = waitForDuty(board, "lead", { interval: MINUTE, timeout: 2 * HOUR });
+  await clock.advance(10 * MINUTE);
+  const { now } = clock;
+  clock.now = () => now() + jump;
+  await clock.advance(10 * MINUTE);
+  expect([w1(), card()?.owner]).toEqual(["present", "w1"]);
+  await clock.advance(20 * MINUTE);
+  expect([w1(), w2(), await waiting]).toEqual(["evicted", "evicted", { type: "claim", card: "a" }]);
+});
+
+test("waiting ends at its timeout although the clock is set back", async () => {
+  const { board, clock } = await crewBoard();
+  let ended = false;
+  waitForDuty(board, "obs", { timeout: 5 * MINUTE, interval: MINUTE }).then(() => (ended = true));
+  await clock.advance(MINUTE);
+  const { now } = clock;
+  clock.now = () => now() - HOUR;
+  await clock.advance(4 * MINUTE);
+  expect(ended).toBe(true);
+});
+
+test("a session's start does not wait for a clock that was set back", async () => {
+  const clock = simulatedClock();
+  const turn = staggered(clock, MINUTE);
+  const { signal } = new AbortController();
+  await turn(signal);
+  const { now } = clock;
+  clock.now = () => now() - HOUR;
+  let started = false;
+  turn(signal).then(() => (started = true));
+  await clock.advance(MINUTE);
+  expect(started).toBe(true);
+});
+
+test("a card that is interrupted again and again is parked in the end", async () => {
+  const { attempt, card } = await crewBoard();
+  for (let n = 1; n <= 10; n++) {
+    expect(await attempt("w1", claimed("a"))).toBe("allowed");
+    await attempt("w1", { type: "released", card: "a", reason: "Killed.", interrupted: true });
+  }
+  expect(card()).toMatchObject({ state: "parked", failures: 0, reason: "It was interrupted 10 times. Killed." });
 });

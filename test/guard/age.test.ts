@@ -59,6 +59,7 @@ test("a session past its limit can still give its structured answer", async () =
   const guard = tempGuard();
   guard.started();
   expect((await guard.use(9, { tool_name: "StructuredOutput" })).denied).toBe(false);
+  expect((await guard.use(9, { tool_name: "SubagentHandback" })).denied).toBe(false);
 });
 
 test("both ages are settings", async () => {

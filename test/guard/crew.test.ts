@@ -21,6 +21,12 @@ test("a flag, even an empty one, exempts from the stop but not from the reread",
   expect((await use(7)).message).not.toContain("only write notes");
 });
 
+test("an old member is told where its briefing is", async () => {
+  const { state, use } = flagged();
+  setCrewFlag(state, "s1", { board: "/boards/widgets", member: "w1" });
+  expect((await use(7)).message).toMatch(/reread.*\/boards\/widgets\/briefings\/w1\.md/);
+});
+
 test("another session's flag does not count", async () => {
   const { use, stop } = flagged("s10");
   expect((await use(9)).denied).toBe(true);

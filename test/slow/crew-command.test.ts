@@ -144,3 +144,75 @@ test("every verb that a briefing names is one that the help lists", async () => 
     expect(verbs.filter((verb) => !help.includes(`\n  ${verb} `))).toEqual([]);
   }
 });
+
+test("init tries the branch, the checks and the right to push, and leaves no trace of that", async () => {
+  const { as, log, origin } = await newBoard();
+  const before = log();
+  expect((await as("w1", "init", "--base", "master")).stderr).toBe(
+    "The repository has no branch master. Its branches: main.",
+  );
+  expect((await as("w1", "init", "--setup", "exit 3")).stderr).toMatch(/checks cannot run on main/);
+  origin.git("config", "receive.hideRefs", "refs/heads/everyline");
+  expect((await as("w1", "init")).stderr).toMatch(/refuses a push/);
+  expect([log(), origin.branches()]).toEqual([before, ["main"]]);
+});
+
+test("a second init changes only what is given, the cards follow its base, and briefings on disk say so", async () => {
+  const { as, json, origin, cwd } = await newBoard("--setup", "true", "--attempts", "5");
+  origin.commit("next", { "AGENTS.md": "Use tabs.\n", "test/base.sh": "false\n" }, { from: "main" });
+  writeFiles(cwd, { "rules.md": "Add a changelog line.\n" });
+  expect(await json("w1", "init", "--base", "next", "--rules", "rules.md")).toMatchObject({
+    settings: { sandbox: false, maxAttempts: 5, repositories: [{ checks: { setup: "true", verify: VERIFY } }] },
+    warning: expect.stringContaining("fails on next"),
+  });
+  expect((await json("w1", "history", "a")).task.targets).toMatchObject([{ branch: "next" }]);
+  const { stdout } = await as("w2", "brief", "worker");
+  expect(stdout).toMatch(new RegExp(`${origin.path}\nBase: next.*${VERIFY}.*changelog line.*Use tabs`, "s"));
+  expect(readFileSync(/briefing is in (.*\.md)\./.exec(stdout)[1], "utf8")).toBe(`${stdout}\n`);
+});
+
+test("a person imports, edits, answers and closes cards without joining", async () => {
+  const { as, json, cwd } = await newBoard();
+  writeFiles(cwd, { "cards.yaml": "- { id: b, title: B, spec: Add b., after: a }\n" });
+  expect((await as("me", "import", "cards.yaml")).stdout).toBe("Added 1 card.");
+  expect((await as("me", "close", "a", "It is done.")).stdout).toContain("b waited for it, and is now ready.");
+  await as("me", "edit", "b", "--spec", "Add a licence.");
+  await as("w1", "claim", "b");
+  await as("w1", "park", "b", "Which licence?");
+  expect(await json("me", "answer", "b", "Use", "MIT.")).toMatchObject({ state: "open" });
+  await as("w1", "claim", "b");
+  expect((await as("w1", "checkout", "b")).stdout).toMatch(/Add a licence.*Which licence.*Use MIT/s);
+});
+
+test("a card goes through a conflict to a pull request, with its test command and risks, and a person merges it", async () => {
+  const { as, json, origin, dir } = await newBoard("--delivery", "pull-request");
+  await as("w1", "claim", "a");
+  const { path } = await json("w1", "checkout", "a");
+  writeFiles(path, { a: "a\n", "spec/a.test.sh": "grep -qx a a\n" });
+  origin.commit("main", { a: "theirs\n" });
+  const handIn = [
+    "board",
+    "--dir",
+    dir,
+    "--as",
+    "w1",
+    "hand-in",
+    "a",
+    "--test",
+    "sh spec/a.test.sh",
+    "--risk",
+    "It is short.",
+  ];
+  const inFolder = () => execaNode(cli, handIn, { cwd: path, reject: false, all: true });
+  expect(await inFolder()).toMatchObject({ exitCode: 1, all: expect.stringContaining(`${path} now holds your work`) });
+  writeFiles(path, { a: "theirs\na\n" });
+  expect((await inFolder()).all).toContain("`sh spec/a.test.sh` fails without it");
+
+  await as("obs", "join", "--role", "observer");
+  expect((await as("obs", "inspect", "a")).stdout).toMatch(/Risk: It is short.*\n\+a\n/s);
+  await as("obs", "verify", "a");
+  expect([await json("w1", "merge", "a"), origin.read("main", "a")]).toEqual([{ status: "published" }, "theirs\n"]);
+  origin.git("update-ref", "refs/heads/main", "everyline/a/main");
+  await as("w1", "wait");
+  expect((await json("w1", "show")).cards).toMatchObject([{ state: "merged" }]);
+});

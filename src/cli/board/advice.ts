@@ -1,9 +1,14 @@
+import { join } from "node:path";
 import type { Duty } from "../../crew/board/duty.ts";
 import { shellWord } from "../guard/protocol.ts";
 
 /** The start of a command line that acts as this member on this board. */
 export function commandFor(dir: string, name: string): string {
   return `everyline board --dir ${shellWord(dir)} --as ${shellWord(name)}`;
+}
+
+export function briefingPath(dir: string, name: string): string {
+  return join(dir, "briefings", `${encodeURIComponent(name)}.md`);
 }
 
 /** A duty in words, with the command that does it. */
@@ -20,7 +25,7 @@ export function adviceFor(duty: Duty | undefined, command: string, role = "worke
     case "work":
       return `${duty.card} is yours. Finish it and hand it in, or park it. For its folder, run: ${command} checkout ${duty.card}`;
     case "verify":
-      return `${duty.card} is handed in. Run: ${command} verify ${duty.card}`;
+      return `${duty.card} is handed in. Read and try it with \`inspect ${duty.card}\`. For the verdict, run: ${command} verify ${duty.card}`;
     case "merge":
       return `${duty.card} is verified. Run: ${command} merge ${duty.card}`;
   }

@@ -1,75 +1,154 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { sandboxSchema } from "../../adapters/sandbox/options.ts";
+import { refuseSecrets, typedText } from "../../crew/board/credentials.ts";
 import type { BoardSettings } from "../../crew/board/events.ts";
+import { DEFAULTS, isFinished } from "../../crew/board/state.ts";
+import { trySettings } from "../../crew/work/try-settings.ts";
 import { EverylineError } from "../../errors.ts";
 import { parse } from "../../input/parse.ts";
 import { repositorySettingsSchema } from "../../task/settings.ts";
+import type { RepositorySettings } from "../../task/types.ts";
 import { resolveFolder } from "../guard/state.ts";
+import { readText } from "./backlog-file.ts";
 import type { Context, Reply } from "./verb.ts";
+import { seatOf } from "./work.ts";
 
+/** What is left out stays as the board has it. A blank text takes a setting away. */
 export interface InitOptions {
-  repository: string;
-  base: string;
-  verify: string;
+  repository?: string;
+  base?: string;
+  verify?: string;
   install?: string;
   setup?: string;
   tests?: string[];
   env?: string[];
-  sandbox: boolean;
+  sandbox?: boolean;
   read?: string[];
   write?: string[];
   network?: string[];
-  silence: number;
-  ageLimit: number;
-  attempts: number;
+  delivery?: BoardSettings["delivery"];
+  rules?: string;
+  silence?: number;
+  ageLimit?: number;
+  attempts?: number;
+  try: boolean;
 }
 
-export async function init({ board, dir, name }: Context, options: InitOptions): Promise<Reply> {
-  const { base, verify, install, setup, tests, env, silence, ageLimit, attempts } = options;
-  const address = options.repository.trim();
-  if (!address || !verify.trim())
-    throw new EverylineError("invalid-options", "--repository and --verify cannot be empty.");
+export async function init(context: Context, options: InitOptions): Promise<Reply> {
+  const { board, dir, name, state } = context;
+  const wanted = settingsFrom(options, state.settings);
+  const [repository] = wanted.repositories as [RepositorySettings];
+  const url = wanted.remotes?.[repository.id];
+  const isNew = (settings: BoardSettings) => JSON.stringify(state.settings) !== JSON.stringify(settings);
+  // The rules are asked first, so that nothing is run or pushed with settings that they refuse.
+  if (isNew(wanted)) await board.check(name, { type: "configured", settings: wanted });
+  await refuseSecrets(typedText({ type: "configured", settings: wanted }));
+
+  // A board that runCrew started names no repository, so the command has nothing to try.
+  const mayTry = options.try && url !== undefined;
+  if (mayTry && wanted.delivery === "merge") refuseCheckedOutBase(url, repository.defaultBranch);
+  const { warning, ...found } = mayTry
+    ? await trySettings(seatOf({ ...context, state: { ...state, settings: wanted } }), repository, wanted.delivery)
+    : { warning: undefined };
+  const settings = { ...wanted, ...found };
+  const moved = await moveCards(context, state.settings?.repositories[0]?.defaultBranch, repository.defaultBranch);
+  await board.record(name, () => (isNew(settings) ? { type: "configured", settings } : undefined));
+
+  const how = settings.delivery === "merge" ? "merges into" : "opens pull requests for";
+  const lines = [
+    `The board in ${dir} ${how} ${repository.defaultBranch} of ${url ?? repository.id}.`,
+    mayTry && !warning && "The branch is there, its checks pass, and a work branch can be pushed.",
+    moved.length > 0 && `These cards have moved to it: ${moved.join(", ")}.`,
+    warning && `Warning: ${warning}`,
+  ];
+  return { json: { dir, settings, moved, warning }, text: lines.filter(Boolean).join("\n") };
+}
+
+/** Cards follow the base. They go before the settings, so that a repeat after a kill still knows the old base. */
+async function moveCards({ state, record }: Context, from: string | undefined, to: string): Promise<string[]> {
+  const moved: string[] = [];
+  for (const card of from === to ? [] : [...state.cards.values()]) {
+    const { id, task, work } = card;
+    const isOn = (branch?: string) => task.targets.some((target) => target.branch === branch);
+    if (isFinished(card) || work.some(({ merged }) => merged) || !isOn(from) || isOn(to)) continue;
+    const targets = task.targets.map((target) => (target.branch === from ? { ...target, branch: to } : target));
+    await record({ type: "edited", card: id, task: { ...task, targets } });
+    moved.push(id);
+  }
+  return moved;
+}
+
+function settingsFrom(options: InitOptions, before?: BoardSettings): BoardSettings {
+  const {
+    base,
+    verify,
+    install,
+    setup,
+    tests,
+    env,
+    rules,
+    delivery,
+    silence,
+    ageLimit,
+    attempts: maxAttempts,
+  } = options;
+  if ([options.repository, base, verify].some((value) => value?.trim() === "")) {
+    throw new EverylineError("invalid-options", "--repository, --base and --verify cannot be empty.");
+  }
   if (env?.some((variable) => !/^\w+$/.test(variable))) {
     throw new EverylineError("invalid-options", "--env takes names alone. Values stay in each member's environment.");
   }
-  // As in git, a colon before any slash makes it a URL. Members run in different folders, so a path must be absolute.
-  const isPath = !/^[^/]{2,}:/.test(address);
-  const url = isPath ? resolveFolder(address) : address;
-  const id = /(\w[\w.-]{0,60}?)(?:\/?\.git)?\/*$/.exec(url)?.[1] ?? "repository";
-  const given = { id, defaultBranch: base, checks: { install, setup, verify }, testPaths: tests };
-  const repositories = [parse(repositorySettingsSchema, given, "invalid-settings", "settings")];
-  const settings: BoardSettings = {
-    repositories,
-    remotes: { [id]: url },
+  const [first, ...others] = before?.repositories ?? [];
+  const remote = options.repository === undefined ? undefined : remoteOf(options.repository.trim());
+  const checks = changed(first?.checks, { install, setup, verify });
+  const given = changed(first, { id: remote?.id, defaultBranch: base, checks, testPaths: tests });
+  return changed({ delivery: "merge", ...DEFAULTS, ...before } as BoardSettings, {
+    repositories: [parse(repositorySettingsSchema, given, "invalid-settings", "settings"), ...others],
+    remotes: remote && { [remote.id]: remote.url },
     env,
-    sandbox: sandboxOf(options),
-    delivery: "merge",
+    sandbox: sandboxOf(options, before?.sandbox),
+    houseRules: rules && readText(rules).replace(/\r\n?/g, "\n").trim(),
+    delivery,
     silence,
     ageLimit,
-    maxAttempts: attempts,
-  };
-  await board.record(name, (now) =>
-    JSON.stringify(now.settings) === JSON.stringify(settings) ? undefined : { type: "configured", settings },
-  );
-
-  const warning = isPath ? pathWarning(url, base) : undefined;
-  const text = `The board in ${dir} merges into ${base} of ${url}.${warning ? `\nWarning: ${warning}` : ""}`;
-  return { json: { dir, settings, warning }, text };
+    maxAttempts,
+  });
 }
 
-function sandboxOf({ sandbox, read, write, network }: InitOptions): BoardSettings["sandbox"] {
-  if (!read && !write && !network) return sandbox ? undefined : false;
-  if (!sandbox)
+function changed<T extends object>(before: T | undefined, changes: Partial<T>): T {
+  return { ...before, ...Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)) } as T;
+}
+
+function remoteOf(address: string) {
+  // As in git, a colon before any slash makes it a URL. Members run in different folders, so a path must be absolute.
+  const url = /^[^/]{2,}:/.test(address) ? address : resolveFolder(address);
+  return { url, id: /(\w[\w.-]{0,60}?)(?:\/?\.git)?\/*$/.exec(url)?.[1] ?? "repository" };
+}
+
+function sandboxOf(
+  { sandbox, read, write, network }: InitOptions,
+  before: BoardSettings["sandbox"],
+): BoardSettings["sandbox"] {
+  if (!read && !write && !network) return sandbox && (before || {});
+  if (sandbox === false)
     throw new EverylineError("invalid-options", "--no-sandbox cannot go with --read, --write or --network.");
-  parse(sandboxSchema, { read, write, network }, "invalid-options", "sandbox");
   // Members run in different folders, and each has a home of its own.
-  const stored = (path: string) => (path.startsWith("~") ? path : resolve(path));
-  return { read: read?.map(stored), write: write?.map(stored), network };
+  const stored = (paths?: string[]) =>
+    paths?.filter(Boolean).map((path) => (path.startsWith("~") ? path : resolve(path)));
+  const settings = changed(before || {}, { read: stored(read), write: stored(write), network });
+  parse(sandboxSchema, settings, "invalid-options", "sandbox");
+  return settings;
 }
 
-function pathWarning(path: string, base: string): string | undefined {
-  if (!existsSync(path)) return `${path} does not exist.`;
-  if (!existsSync(join(path, ".git"))) return undefined;
-  return `${path} has a working tree, and git refuses a merge into ${base} while that is checked out. Use its remote.`;
+/** No push of a work branch shows this, and it would stop every merge. */
+function refuseCheckedOutBase(url: string, base: string): void {
+  const read = (name: string) =>
+    existsSync(join(url, ".git", name)) ? readFileSync(join(url, ".git", name), "utf8") : "";
+  if (read("HEAD").trim() !== `ref: refs/heads/${base}` || /denyCurrentBranch|bare = true/i.test(read("config")))
+    return;
+  throw new EverylineError(
+    "permission-denied",
+    `${base} is checked out in ${url}, so git refuses a merge into it. Name that repository's remote instead.`,
+  );
 }

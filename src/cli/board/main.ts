@@ -7,6 +7,7 @@ import { EverylineError, messageOf } from "../../errors.ts";
 import { printable } from "../../text/plain.ts";
 import { resolveFolder } from "../guard/state.ts";
 import { commandFor } from "./advice.ts";
+import { backlogVerbs } from "./backlog-verbs.ts";
 import { cardVerbs } from "./card-verbs.ts";
 import { shiftVerbs } from "./shift-verbs.ts";
 import type { Context, Define, Reply } from "./verb.ts";
@@ -52,7 +53,13 @@ export async function runBoard(argv: string[]): Promise<number> {
         print(reply);
         exitCode = reply.exitCode ?? 0;
       });
-  const groups = { "The shift:": shiftVerbs, "Cards:": cardVerbs, "Work:": workVerbs, "Views:": viewVerbs };
+  const groups = {
+    "The shift:": shiftVerbs,
+    "The backlog:": backlogVerbs,
+    "Cards:": cardVerbs,
+    "Work:": workVerbs,
+    "Views:": viewVerbs,
+  };
   for (const [heading, verbs] of Object.entries(groups)) {
     program.commandsGroup(heading);
     verbs(define);
@@ -74,8 +81,8 @@ export async function runBoard(argv: string[]): Promise<number> {
 
 /** The free text in a command line: reasons, assumptions and summaries. The log would keep any secret in it. */
 function typedIn(verb: Command, isProse: boolean): string {
-  const { summary, reject, abandon } = verb.opts();
-  return [isProse ? verb.args.join(" ") : "", summary, reject, abandon].join("\n");
+  const { summary, reject, abandon, test, risk = [] } = verb.opts();
+  return [isProse ? verb.args.join(" ") : "", summary, reject, abandon, test, ...risk].join("\n");
 }
 
 async function contextFor(program: Command, needs: Parameters<Define>[2]): Promise<Context> {

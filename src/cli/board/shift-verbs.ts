@@ -1,8 +1,8 @@
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { dutyOf } from "../../crew/board/duty.ts";
 import type { Role } from "../../crew/board/events.ts";
 import { ageWarning, coordinatorOf, ring, watchedBy } from "../../crew/board/ring.ts";
-import { DEFAULTS } from "../../crew/board/state.ts";
+import { cardsIn } from "../../crew/board/state.ts";
 import { waitForDuty } from "../../crew/watchdog.ts";
 import { EverylineError } from "../../errors.ts";
 import {
@@ -14,20 +14,25 @@ import {
   setCrewFlag,
 } from "../guard/state.ts";
 import { adviceFor } from "./advice.ts";
-import { briefing, ROLES } from "./briefing.ts";
+import { ROLES, saveBriefing } from "./briefing.ts";
 import type { InitOptions } from "./init.ts";
 import { type Context, type Define, duration, names, type Reply } from "./verb.ts";
 
 export function shiftVerbs(define: Define): void {
   define(
     "init",
-    "start a board, or correct its settings between shifts",
+    "start a board and try its settings; between shifts, change those that are given",
     "nothing",
-    async (context, options: InitOptions) => (await import("./init.ts")).init(context, options),
+    async (context, options: InitOptions, verb: Command) => {
+      const missing = (["repository", "base", "verify"] as const).filter((name) => options[name] === undefined);
+      if (!context.state.settings && missing.length > 0)
+        verb.error(`error: a new board needs --${missing.join(", --")}`);
+      return (await import("./init.ts")).init(context, options);
+    },
   )
-    .requiredOption("--repository <url>", "a git URL or a path, with no credential in it")
-    .requiredOption("--base <branch>", "the branch that cards are merged into")
-    .requiredOption("--verify <command>", "exits with 0 when a checkout is healthy")
+    .option("--repository <url>", "a git URL or a path, with no credential in it")
+    .option("--base <branch>", "the branch that cards are merged into")
+    .option("--verify <command>", "exits with 0 when a checkout is healthy")
     .option("--install <command>", "installs dependencies, given only the manifests and lock files")
     .option("--setup <command>", "does whatever else a clean checkout needs")
     .option("--tests <glob...>", "the test files, where the usual patterns miss them")
@@ -39,15 +44,29 @@ export function shiftVerbs(define: Define): void {
       'all that the commands may reach, as host or host:port; "public" is the default',
       names,
     )
+    .option("--sandbox", "confine the commands, as is the default")
     .option("--no-sandbox", "run the commands unconfined, as each member's own user")
-    .addOption(time("--silence <time>", "how long a member may go unheard").default(DEFAULTS.silence, "30m"))
-    .addOption(time("--age-limit <time>", "the guard's --stop-after").default(DEFAULTS.ageLimit, "8h"))
-    .option("--attempts <n>", "failed attempts before a card is parked", count, DEFAULTS.maxAttempts);
+    .addOption(
+      new Option("--delivery <how>", "what becomes of verified work; merge by default").choices([
+        "merge",
+        "pull-request",
+      ]),
+    )
+    .option("--rules <file>", "house rules, which every briefing passes on")
+    .addOption(time("--silence <time>", "how long a member may go unheard; 30m by default"))
+    .addOption(time("--age-limit <time>", "the guard's --stop-after; 8h by default"))
+    .option("--attempts <n>", "failed attempts before a card is parked; 3 by default", count)
+    .option("--no-try", "do not try the branch, the checks and the right to push");
 
-  define("brief <role>", "print a role's briefing, to give to an agent", "member", (context, role: Role) => {
-    const text = briefing(role, context);
-    return { json: { role, briefing: text }, text };
-  }).registeredArguments[0]?.choices(ROLES);
+  define(
+    "brief <role>",
+    "print a role's briefing, to give to an agent, and save it",
+    "member",
+    (context, role: Role) => {
+      const { text, path } = saveBriefing(role, context);
+      return { json: { role, briefing: text, path }, text };
+    },
+  ).registeredArguments[0]?.choices(ROLES);
 
   define("join", "take a place in the ring, or take over your own from an earlier session", "member", join)
     .addOption(new Option("--role <role>").choices(ROLES).makeOptionMandatory())
@@ -83,18 +102,21 @@ async function join(context: Context, options: { role: Role; session?: string; s
   const session = sessionOf(options);
   await record({ type: "joined", role: options.role, session });
   if (session) setCrewFlag(session.state, session.id, { board: dir, member: name });
+  const briefing = saveBriefing(options.role, context).path;
+  await followPeople(context);
 
   const [coordinator, warning, duty] = [coordinatorOf(state), ageWarning(state, name), dutyOf(state, name)];
   const lastNote = state.members.get(name)?.lastNote;
   const lines = [
     `${name} has joined as ${options.role}. ${coordinator} coordinates.`,
+    `Your briefing is in ${briefing}.`,
     warning && `Warning: ${warning}`,
     lastNote && `Your last journal entry: ${lastNote}`,
     adviceFor(duty, command),
   ];
   const watches = watchedBy(state, name)?.name;
   return {
-    json: { name, role: options.role, coordinator, watches, warning, duty },
+    json: { name, role: options.role, coordinator, watches, warning, briefing, duty },
     text: lines.filter(Boolean).join("\n"),
   };
 }
@@ -111,7 +133,16 @@ function sessionOf({ session: id, state }: { session?: string; state?: string })
   };
 }
 
-async function wait({ board, name, command }: Context, { timeout }: { timeout?: number }): Promise<Reply> {
+/** The coordinator finds out which pull requests people have merged or closed, since cards may wait for those. */
+async function followPeople(context: Context): Promise<void> {
+  const { state, name } = context;
+  if (!state.settings?.remotes || coordinatorOf(state) !== name || cardsIn(state, "published").length === 0) return;
+  await (await import("./work.ts")).followPeople(context);
+}
+
+async function wait(context: Context, { timeout }: { timeout?: number }): Promise<Reply> {
+  const { board, name, command } = context;
+  if (dutyOf(context.state, name)?.type === "leave") await followPeople(context);
   const duty = await waitForDuty(board, name, { timeout, interval: 250 });
   return { json: { duty: duty ?? null }, text: adviceFor(duty, command) };
 }

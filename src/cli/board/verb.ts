@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Action } from "../../crew/board/events.ts";
 import type { Board } from "../../crew/board/open-board.ts";
-import type { BoardState } from "../../crew/board/state.ts";
+import { type BoardState, cardOf } from "../../crew/board/state.ts";
 import type { BoardStore } from "../../crew/board/store.ts";
+import { cardRow } from "../../crew/views/cards.ts";
 
 export interface Context {
   dir: string;
@@ -22,6 +23,11 @@ export interface Reply {
   text: string | (() => string);
   /** The default is 0. */
   exitCode?: number;
+}
+
+/** The reply of a verb that changed one card. */
+export function about({ state }: Context, id: string, text = `${id} is ${cardOf(state, id).state}.`): Reply {
+  return { json: cardRow(state, cardOf(state, id)), text };
 }
 
 /**

@@ -5,19 +5,22 @@ import { localShell } from "../../adapters/shell/local-shell.ts";
 import { ruleOf } from "../../crew/board/refusal.ts";
 import { cardOf } from "../../crew/board/state.ts";
 import { whileWatching } from "../../crew/watchdog.ts";
-import type { Seat } from "../../crew/work/assignment.ts";
+import { onCard, type Seat } from "../../crew/work/assignment.ts";
 import { checkOutCard } from "../../crew/work/check-out.ts";
 import { cleanUp } from "../../crew/work/clean-up.ts";
-import { earlierAttempts } from "../../crew/work/earlier-attempts.ts";
-import { handInCard } from "../../crew/work/hand-in.ts";
+import { earlierAttempts, settle } from "../../crew/work/earlier-attempts.ts";
+import { type Account, handInCard } from "../../crew/work/hand-in.ts";
+import { inspectCard, rejectCard } from "../../crew/work/inspect.ts";
 import { mergeCard } from "../../crew/work/merge.ts";
+import { followPublished, followPullRequests } from "../../crew/work/pull-requests.ts";
 import { verifyCard } from "../../crew/work/verify.ts";
 import { EverylineError } from "../../errors.ts";
-import { columns } from "../../text/plain.ts";
+import { columns, fenced } from "../../text/plain.ts";
 import { runProgram } from "./run-program.ts";
 import type { Context, Reply } from "./verb.ts";
 
-function seatOf({ dir, name, board, state: { settings } }: Context): Seat {
+/** The one place where the command gets its adapters. */
+export function seatOf({ dir, name, board, state: { settings } }: Context): Seat {
   if (!settings?.remotes) {
     throw new EverylineError("invalid-settings", "This board names no repository: only runCrew can do its work.");
   }
@@ -65,27 +68,92 @@ export async function checkout(context: Context, id: string): Promise<Reply> {
   };
 }
 
-export async function handIn(context: Context, id: string, summary?: string): Promise<Reply> {
-  const work = await handInCard(seatOf(context), id, summary);
-  const lines = work.map(({ workBranch, commit, proof }) => {
+export async function handIn(context: Context, id: string, account: Account): Promise<Reply> {
+  const { command } = context;
+  const result = await handInCard(seatOf(context), id, account);
+  if (result.status === "parked") return outcome(id, result);
+  if (result.status === "conflict") {
+    const folders = result.folders.map(({ repository, branch, path, conflicts }) => ({
+      repository,
+      branch,
+      path,
+      conflicts,
+    }));
+    const next = folders.flatMap(({ path, conflicts }) =>
+      conflicts
+        ? `${path} now holds your work on top of that. It was written anew, so \`cd\` into it again. ${settle(conflicts)}`
+        : [],
+    );
+    const then = `${id} is still yours, and has lost no attempt. Then run: ${command} ${next.length > 0 ? "hand-in" : "checkout"} ${id}`;
+    return {
+      json: { ...result, path: folders[0]?.path, folders },
+      text: [result.reason, ...next, then].join("\n"),
+      exitCode: 1,
+    };
+  }
+  const lines = result.work.map(({ workBranch, commit, proof }) => {
     const broken = proof.controlBreak ? `, and \`${proof.controlBreak.command}\` fails without it` : "";
     return `${workBranch} is at ${commit.slice(0, 10)}: \`${proof.command}\` passes with the change${broken}.`;
   });
-  const text = [...lines, `${id} is handed in, and frozen. Run: ${context.command} wait`].join("\n");
-  return { json: { status: "handed-in", work }, text };
+  return { json: result, text: [...lines, `${id} is handed in, and frozen. Run: ${command} wait`].join("\n") };
 }
 
-export async function verify(context: Context, card: string, reason?: string): Promise<Reply> {
+export async function inspect(context: Context, id: string): Promise<Reply> {
+  const changes = await inspectCard(seatOf(context), id);
+  const { task, work, answers, assumptions } = cardOf(context.state, id);
+  const paragraphs = [
+    `${id}: ${task.title}`,
+    task.spec.trim(),
+    ...answers.map(({ text }) => `A person decided: ${text}`),
+    ...assumptions.map(({ by, text }) => `${by} assumed: ${text}`),
+    ...work.flatMap(({ summary, risks = [] }) => [
+      summary && `Its worker says: ${summary}`,
+      ...risks.map((risk) => `Risk: ${risk}`),
+    ]),
+    ...changes.flatMap(({ branch, files, diff, complete }) => [
+      `The change to ${branch}:\n${files.join("\n")}`,
+      fenced(diff, "diff"),
+      !complete && `That is not all of it. For the rest, run \`git diff ${branch} HEAD\` in the checkout.`,
+    ]),
+    `For your verdict, run: ${context.command} verify ${id} [--reject REASON [--reproduce COMMAND]]`,
+    `Try it in:\n${changes.map(({ path }) => path).join("\n")}`,
+  ];
+  return { json: { path: changes[0]?.path, spec: task.spec, changes }, text: paragraphs.filter(Boolean).join("\n\n") };
+}
+
+export async function verify(
+  context: Context,
+  card: string,
+  { reject: reason, reproduce }: { reject?: string; reproduce?: string },
+): Promise<Reply> {
   const wayOut = `${context.command} verify ${card} --reject REASON`;
   if (reason === undefined) return outcome(card, await verifyCard(seatOf(context), card).catch(advise(wayOut)));
-  await context.record({ type: "verifying", card });
-  await context.record({ type: "rejected", card, reason });
-  return outcome(card, { status: "rejected", reason });
+  const counterexample = await rejectCard(seatOf(context), card, reason, reproduce);
+  const files = Object.keys(counterexample?.files ?? {}).join(", ");
+  const attached = counterexample ? `\nEvery later attempt must pass your command${files && `, with ${files}`}.` : "";
+  return {
+    json: { status: "rejected", reason, counterexample },
+    text: `${card}: rejected. ${reason}${attached}`,
+    exitCode: 1,
+  };
 }
 
 export async function merge(context: Context, card: string): Promise<Reply> {
+  if (cardOf(context.state, card).state === "published") {
+    await onCard(seatOf(context), card, followPullRequests);
+    const { state: status, reason } = cardOf(context.state, card);
+    return outcome(card, { status, reason });
+  }
   const wayOut = `${context.command} park ${card} REASON`;
-  return outcome(card, await mergeCard(seatOf(context), card).catch(advise(wayOut)));
+  const result = await mergeCard(seatOf(context), card).catch(advise(wayOut));
+  if (result.status !== "blocked") return outcome(card, result);
+  // Left verified, it would be handed to the coordinator again at once, ahead of any card that repairs the base.
+  await context.record({ type: "returned", card, reason: result.reason, failed: false });
+  return outcome(card, { status: "returned", reason: `It has lost no attempt. ${result.reason}` });
+}
+
+export function followPeople(context: Context): Promise<void> {
+  return followPublished(seatOf(context));
 }
 
 /** `wait` hands out the same duty until it is done, so a failure that lasts would hold up every other card. */

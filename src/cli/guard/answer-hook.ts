@@ -1,10 +1,11 @@
 import { decideToolUse } from "../../crew/guard/decide-tool-use.ts";
 import { messageOf } from "../../errors.ts";
 import { head } from "../../text/plain.ts";
+import { briefingPath } from "../board/advice.ts";
 import { answerStop } from "./answer-stop.ts";
 import { deny, type HookInput, type HookReply, parseHookInput, pass, sendBack, shellWord } from "./protocol.ts";
 import { type GuardSettings, parseSettings } from "./settings.ts";
-import { checkSessionId, hasCrewFlag, readSessionStart, recordSessionStart } from "./state.ts";
+import { checkSessionId, hasCrewFlag, readMembership, readSessionStart, recordSessionStart } from "./state.ts";
 import { toolKind } from "./tool-kind.ts";
 
 export interface HookCall {
@@ -49,7 +50,9 @@ function answerToolUse(input: HookInput, id: string, settings: GuardSettings, no
   const { allow, message } = decideToolUse({ kind, age, member: hasCrewFlag(state, id), notes, ages });
 
   const identity = firstSight ? introduce(id, settings) : message && `Your session id is ${id}.`;
-  const text = [message, identity].filter(Boolean).join(" ");
+  const membership = age >= ages.reread ? readMembership(state, id) : undefined;
+  const briefing = membership && `Your briefing is in ${briefingPath(membership.board, membership.member)}.`;
+  const text = [message, briefing, identity].filter(Boolean).join(" ");
   return allow ? pass("PreToolUse", text) : deny(text);
 }
 

@@ -25,6 +25,7 @@ export function toolKind({ tool_name: name, tool_input: input, cwd }: HookInput,
     case "request_user_input_async":
       return "question";
     case "StructuredOutput":
+    case "SubagentHandback": // A subagent shares its parent's age, and could otherwise never report.
       return "answer";
     default:
       return "other";

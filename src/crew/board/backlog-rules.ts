@@ -17,7 +17,7 @@ export function unfinished(board: BoardState, card: Card): Found {
   if (isFinished(card)) return refuse("card-state", `${card.id} is already ${card.state}.`);
   // The merge could land after the change, and the board would then deny what the line holds.
   const merging =
-    card.state === "verified" && card.scratch.some((name) => name !== card.inspection) && coordinatorOf(board);
+    card.state === "verified" && card.scratch.some((name) => name !== card.inspection?.name) && coordinatorOf(board);
   return merging
     ? refuse("card-state", `${merging} is merging ${card.id}. Try again once it has finished.`)
     : undefined;

@@ -33,14 +33,18 @@ export function cardChange(
     case "checked-out": {
       const workspace = { name: event.workspace, member: event.by, folders: event.folders };
       const scratch = card.scratch.filter((name) => name !== event.workspace);
-      return { workspace: workspace.name, workspaces: [...card.workspaces, workspace], scratch };
+      const earlier = card.workspaces.map((old) => {
+        const trees = event.folders.flatMap(({ from }) => (from?.workspace === old.name ? from.tree : []));
+        return trees.length > 0 ? { ...old, carriedOn: [...(old.carriedOn ?? []), ...trees] } : old;
+      });
+      return { workspace: workspace.name, workspaces: [...earlier, workspace], scratch };
     }
     case "refreshed":
       return {
         workspaces: card.workspaces.map((w) => (w.name === event.workspace ? { ...w, folders: event.folders } : w)),
       };
     case "inspected":
-      return { inspection: event.workspace };
+      return { inspection: { name: event.workspace, folders: event.folders } };
     case "released":
       return card.state === "verifying" ? UNVERIFIED : free(board, card, event.reason, event);
     case "parked":
@@ -74,7 +78,7 @@ export function cardChange(
       };
     case "rejected":
       return {
-        ...free(board, card, event.reason, { failed: true }),
+        ...free(board, card, event.reason, { failed: event.failed ?? true }),
         counterexamples: card.counterexamples.concat(event.counterexample ?? []),
       };
     case "returned":
@@ -94,7 +98,7 @@ export function cardChange(
       return {
         workspaces: card.workspaces.filter(({ name }) => name !== event.workspace),
         scratch: card.scratch.filter((name) => name !== event.workspace),
-        inspection: card.inspection === event.workspace ? undefined : card.inspection,
+        inspection: card.inspection?.name === event.workspace ? undefined : card.inspection,
       };
     default:
       return undefined;
@@ -105,7 +109,8 @@ export function cardChange(
 function edit(board: BoardState, card: Card, event: EventOf<"edited">): Partial<Card> {
   const { task = card.task, after = card.after } = event;
   const waiver = event.waiver === undefined ? card.waiver : (event.waiver ?? undefined);
-  const edited = { ...card, task, after, waiver, ...(event.dropCounterexamples && { counterexamples: [] }) };
+  const original = card.original ?? { task: card.task, waiver: card.waiver };
+  const edited = { ...card, task, after, waiver, original, ...(event.dropCounterexamples && { counterexamples: [] }) };
   const outdated =
     JSON.stringify({ ...task, title: "" }) !== JSON.stringify({ ...card.task, title: "" }) ||
     (waiver === undefined && card.waiver !== undefined) ||
@@ -135,7 +140,11 @@ export function free(
     owner: undefined,
     verifier: undefined,
     workspace: undefined,
-    workspaces: card.workspaces.map((workspace) => ({ ...workspace, handedIn: landed(workspace) })),
+    workspaces: card.workspaces.map((workspace) => ({
+      ...workspace,
+      handedIn: landed(workspace),
+      failed: workspace.failed || (failed && workspace.name === card.workspace),
+    })),
     failures,
     interruptions,
     reason: limit ? `${limit} ${reason}` : reason,

@@ -24,7 +24,7 @@ export function typedText(action: Action): string {
   }
   if (action.type !== "configured") return "";
   const checks = action.settings.repositories.flatMap((r) => [r.checks, ...Object.values(r.branchChecks ?? {})]);
-  return checks
-    .flatMap(({ env = {}, ...commands } = {}) => [...Object.values(commands), ...Object.values(env)])
-    .join("\n");
+  const { houseRules, agentsFile } = action.settings;
+  const typed = checks.flatMap(({ env = {}, ...commands } = {}) => [...Object.values(commands), ...Object.values(env)]);
+  return [...typed, houseRules, agentsFile?.text].join("\n");
 }

@@ -14,6 +14,9 @@ export interface BoardSettings {
   env?: string[];
   /** What the `board` command's checks may reach. With `false` they are not confined. */
   sandbox?: false | SandboxOptions;
+  /** What every briefing passes on: a person's own text, and the file for agents that `init` found on the base. */
+  houseRules?: string;
+  agentsFile?: { path: string; text: string };
   /** What becomes of verified work. */
   delivery: "merge" | "pull-request";
   /** The default is `"squash"`. */
@@ -44,6 +47,10 @@ export interface CardFolder extends CardLine {
   carried?: boolean;
   /** The files in which that work and the line disagree. They hold conflict markers, for the worker to settle. */
   conflicts?: string[];
+  /** The earlier workspace whose folder that work was read from, and the tree that the folder held. */
+  from?: { workspace: string; tree: string };
+  /** Set while the folder is being written anew. Until that is done, the work is `baseline.tree`. */
+  rewriting?: true;
   baseline: Baseline;
 }
 
@@ -113,7 +120,7 @@ export type Action =
   /** A hand-in met a conflict, so the attempt's folders were brought up to their lines. */
   | { type: "refreshed"; card: string; workspace: string; folders: CardFolder[] }
   /** A scratch workspace holds the handed-in work, for its verifier to try. */
-  | { type: "inspected"; card: string; workspace: string }
+  | { type: "inspected"; card: string; workspace: string; folders: CardFolder[] }
   | { type: "assumed"; card: string; text: string }
   | { type: "spent"; card: string; amount: number; currency: string }
   /** Gives up a claim or a verification. With `failed`, it counts as an attempt. With `interrupted`, its process died. */
@@ -130,8 +137,8 @@ export type Action =
   | { type: "moved"; card: string; work: Work }
   | { type: "verifying"; card: string }
   | { type: "accepted"; card: string; work: CheckedWork[] }
-  | { type: "rejected"; card: string; reason: string; counterexample?: Counterexample }
-  /** It counts as an attempt unless `failed` is false, as for a conflict. */
+  /** This and the next count as an attempt unless `failed` is false, as for a conflict or a branch that is gone. */
+  | { type: "rejected"; card: string; reason: string; failed?: boolean; counterexample?: Counterexample }
   | { type: "returned"; card: string; reason: string; failed?: boolean }
   /** The commit that is about to land: the verified one, `from`, or its changes over a newer base. */
   | { type: "staged"; card: string; from: string; work: CheckedWork }

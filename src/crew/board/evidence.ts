@@ -22,6 +22,7 @@ export function proofProblem({ waiver }: Card, work: Work & { proof?: Proof }): 
   if (!proof?.command?.trim()) return `No command was run on ${branch}.`;
   if (proof.result !== "passed") return `The command did not pass on ${branch}.`;
   if (waiver !== undefined) return undefined;
-  if (!proof.controlBreak?.command?.trim()) return `The work on ${branch} has no control break.`;
+  if (!proof.controlBreak?.command?.trim())
+    return `The work on ${branch} has no control break, and the card has no waiver.`;
   return proof.controlBreak.result === "failed" ? undefined : `The control break did not fail on ${branch}.`;
 }

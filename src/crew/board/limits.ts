@@ -29,6 +29,8 @@ function* textsOf(event: BoardEvent): Generator<[what: string, text: string, lim
     if (event.task) yield ["specification", event.task.spec, LIMITS.spec];
     if (typeof event.waiver === "string") yield ["reason for the waiver", event.waiver, LIMITS.text];
   }
+  if (event.type === "configured" && event.settings.houseRules)
+    yield ["house rules' text", event.settings.houseRules, LIMITS.spec];
   if (event.type === "rejected" && event.counterexample) {
     yield ["command", event.counterexample.command, LIMITS.text];
     yield ["counterexample", JSON.stringify(event.counterexample), LIMITS.spec];

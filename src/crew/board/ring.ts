@@ -15,8 +15,28 @@ export function silenceOf(board: BoardState): number {
   return board.settings?.silence ?? DEFAULTS.silence;
 }
 
+/** By the clock, or by what the others have lived through, which still tells once the clock has been set back. */
 export function isSilent(board: BoardState, member: Member, now: number): boolean {
-  return now - Date.parse(member.heard) > silenceOf(board);
+  return now - Date.parse(member.heard) > silenceOf(board) || wasMissed(board, member, now);
+}
+
+/** No shorter gap between two writes is taken for a machine's sleep, however low the limit on silence is set. */
+const SHORTEST_SLEEP = 60_000;
+
+/**
+ * Whether another member has been awake for longer than the limit since this one was heard. A member that keeps watch
+ * writes often, so a long gap between its writes is a machine that slept or a clock that jumped, and is not counted.
+ */
+export function wasMissed(board: BoardState, member: Member, now: number): boolean {
+  const longestGap = Math.max(silenceOf(board) / 2, SHORTEST_SLEEP);
+  const last = member.writes.at(-1)?.number ?? 0;
+  return ring(board).some(({ name, writes }) => {
+    const since = writes.slice(writes.findLastIndex(({ number }) => number <= last) + 1);
+    const times = [member.heard, ...since.map(({ at }) => at)].map(Date.parse).concat(now);
+    const gaps = times.slice(1).map((time, i) => time - (times[i] as number));
+    const awake = gaps.reduce((sum, gap) => (gap > 0 && gap <= longestGap ? sum + gap : sum), 0);
+    return name !== member.name && awake > silenceOf(board);
+  });
 }
 
 /** The role is never vacant while anyone is present: without a coordinator, the longest present member holds it. */

@@ -107,7 +107,8 @@ function evict(board: BoardState, { by, at, member }: EventOf<"evicted">): Refus
 }
 
 function add(board: BoardState, { by, task, after, waiver }: EventOf<"added">): Refusal | undefined {
-  if (board.cards.has(task.id)) return refuse("unique-card", `There is already a card ${task.id}.`);
+  if (board.cards.has(task.id))
+    return refuse("unique-card", `There is already a card ${task.id}. To change it, use edit.`);
   if (after.includes(task.id)) return refuse("no-cycle", `${task.id} cannot wait for itself.`);
   const unknown = after.find((id) => !board.cards.has(id));
   if (unknown !== undefined) return refuse("known-card", `There is no card ${unknown} to wait for. Add it first.`);

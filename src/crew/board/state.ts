@@ -44,6 +44,8 @@ export interface Card {
   after: readonly string[];
   /** Why this card needs no control break. */
   waiver?: string;
+  /** What it was added with, once it has been edited. */
+  original?: Pick<Card, "task" | "waiver">;
   state: CardState;
   owner?: string;
   verifier?: string;
@@ -66,7 +68,7 @@ export interface Card {
   /** The names of the workspaces that are in use for checks or being set up, or whose process was killed. */
   scratch: readonly string[];
   /** The one of those that a verifier was given to try the work in. */
-  inspection?: string;
+  inspection?: Pick<CardWorkspace, "name" | "folders">;
   /** The name of the workspace in which work goes on. */
   workspace?: string;
   /** The latest hand-in, and the targets that earlier ones got merged. */
@@ -87,6 +89,10 @@ export interface CardWorkspace {
   handedIn?: readonly Work[];
   /** The same, with nothing dropped. */
   pushed?: readonly Work[];
+  /** The trees of its folders that later attempts started from. */
+  carriedOn?: readonly string[];
+  /** Set where its attempt failed before any hand-in, so that the next does not start from it. */
+  failed?: boolean;
 }
 
 export interface CardWork extends Work {

@@ -10,7 +10,8 @@ import { earlierAttempts } from "../work/earlier-attempts.ts";
 // The sample is not valid JSON, so an agent that only echoes its prompt parks nothing.
 const NO_QUESTIONS = [
   "Nobody is awake to answer a question. Where the specification leaves a choice, decide, and record the assumption. " +
-    "Where only a person can decide, park the card with the reason. To do either, put this block in your reply:",
+    "If the card is already done, change no file and say so. " +
+    "Where only a person can decide, park the card with the reason. To assume or to park, put this block in your reply:",
   fenced('{"notes": [{"kind": "assumption" or "park", "text": "one or two sentences"}]}', "json"),
 ];
 

@@ -1,45 +1,79 @@
-import { EverylineError } from "../../errors.ts";
-import type { Batch } from "../../pipeline/batch.ts";
 import { checkAdapters } from "../../pipeline/check-adapters.ts";
 import { checkRules } from "../../pipeline/check-rules.ts";
 import { implement } from "../../pipeline/implement.ts";
-import type { Change } from "../../pipeline/job.ts";
 import { safeError } from "../../pipeline/outcome.ts";
-import type { Plan } from "../../plan/types.ts";
 import { lineOf } from "../../task/line.ts";
-import { type Assignment, asReason } from "../work/assignment.ts";
+import { cardOf } from "../board/state.ts";
+import { type Assignment, safely } from "../work/assignment.ts";
 import { checkOutAttempt } from "../work/check-out.ts";
+import { describeConflict, findConflicts } from "../work/conflicts.ts";
 import { abandonedFolders } from "../work/earlier-attempts.ts";
-import { handIn, type Unchanged } from "../work/hand-in.ts";
+import { baseProblem } from "../work/judge-work.ts";
+import { pushWork, type Unchanged } from "../work/push-work.ts";
 import { crewInstructions, recordNotes } from "./agent-notes.ts";
+import { blame, type Ending } from "./blame.ts";
 import { costRecorder } from "./record-costs.ts";
-import { retryTemporary, type Shift } from "./shift.ts";
-/** Why an attempt failed. A temporary failure may be the same for any card, so the worker pauses after it. */
-export interface AttemptFailure {
-  reason: string;
-  temporary?: boolean;
-}
+import type { Shift } from "./shift.ts";
+
+type Place = Extract<Awaited<ReturnType<typeof checkOutAttempt>>, { status: "checked-out" }>;
 
 /**
  * One attempt at a claimed card: the pipeline from check out to push, in one agent session. The pull request follows
- * once another member has verified the work. The card ends handed in or parked, unless this gives a failure.
+ * once another member has verified the work. The card ends handed in or parked, unless this gives another ending.
  */
-export async function attemptCard(shift: Shift, assignment: Assignment): Promise<AttemptFailure | undefined> {
-  const { context, plan, card, record } = assignment;
-  await retryTemporary(shift, context.signal, () =>
-    checkAdapters(context, shift.options, plan.targets).then(() => checkRules(context, plan.task, plan.targets)),
-  ).catch(async (thrown) => {
-    const error = await safeError(context, thrown);
-    if (!error.retryable) shift.halt(error);
-    throw error;
-  });
-  const place = await retryTemporary(shift, context.signal, () => checkOutAttempt(assignment));
-  if (place.status !== "checked-out") return place.status === "failed" ? { ...place, temporary: true } : undefined;
+export async function attemptCard(shift: Shift, assignment: Assignment): Promise<Ending | undefined> {
+  const { context, plan, card } = assignment;
+  await checkAdapters(context, shift.options, plan.targets)
+    .then(() => checkRules(context, plan.task, plan.targets))
+    .catch(async (thrown) => {
+      const error = await safeError(context, thrown);
+      if (!error.retryable) shift.halt(error);
+      throw error;
+    });
+  const place = await checkOutAttempt(assignment);
+  if (place.status !== "checked-out")
+    return place.status === "failed" ? { kind: "outage", reason: place.reason } : undefined;
+  for (const { job } of shift.needBase.has(card.id) ? place.checkedOut : []) {
+    const reason = await baseProblem(job);
+    if (reason) return { kind: "outage", reason };
+  }
+  shift.needBase.delete(card.id);
 
+  const { active, ended, stopped, reply } = await holdSession(shift, assignment, place);
+  if (stopped) return { kind: "person", reason: stopped };
+  // A card goes in whole or not at all.
+  const unchanged: Unchanged[] = [];
+  for (const checkedOut of place.checkedOut) {
+    const { target } = checkedOut.job;
+    const outcome = ended.get(target.directory);
+    if (outcome?.status === "failed") return blame(shift, checkedOut, outcome, reply);
+    if (outcome?.status === "unchanged") unchanged.push({ ...lineOf(target), reason: outcome.reason });
+  }
+  shift.crashed.clear();
+  if (active.length === 0) {
+    return {
+      kind: "person",
+      reason: `The agent changed nothing. If the card is already done, close it. It said: ${unchanged[0]?.reason}`,
+    };
+  }
+
+  const handIn = async (): Promise<Ending | undefined> => {
+    const [conflict] = await findConflicts(assignment, active);
+    if (conflict) return { kind: "conflict", reason: describeConflict(conflict.job.target.branch, conflict.paths) };
+    await pushWork(assignment, place.name, active, unchanged);
+    return undefined;
+  };
+  return shift.outage.outlast(() => safely(context, handIn));
+}
+
+async function holdSession(shift: Shift, assignment: Assignment, place: Place) {
+  const { context, plan } = assignment;
+  const card = cardOf(await shift.board.read(), assignment.card.id);
   // The cost limit ends the session, but not the hand-in of what it had finished.
   const signal = AbortSignal.any([context.signal, shift.budget.signal]);
-  await awaitTurnToStart(shift, signal);
+  await shift.turnToStart(signal);
   const costs = costRecorder(shift, assignment);
+  let reply = "";
   const changes = await implement(
     { ...context, signal },
     shift.options,
@@ -48,42 +82,12 @@ export async function attemptCard(shift: Shift, assignment: Assignment): Promise
       plan: { ...plan, instructions: crewInstructions(plan, card, place.folders) },
       workspace: { ...place.workspace, readOnly: [...place.workspace.readOnly, ...abandonedFolders(card)] },
       absent: place.absent,
-      readReply: (reply) => recordNotes(assignment, reply),
+      readReply(text) {
+        reply = text;
+        return recordNotes(assignment, text);
+      },
       onCost: costs.add,
     },
   ).finally(costs.written);
-  if (changes.stopped) return void (await record({ type: "parked", card: card.id, reason: changes.stopped }));
-
-  haltIfCostIsUnknown(shift, changes);
-  const unchanged = unchangedIn(plan, changes);
-  if ("reason" in unchanged) return unchanged;
-  await retryTemporary(shift, context.signal, () => handIn(assignment, place.name, changes.active, unchanged));
-  return undefined;
-}
-
-async function awaitTurnToStart(shift: Shift, signal: AbortSignal): Promise<void> {
-  const { clock } = shift.board;
-  while (clock.now() < shift.nextStart && !signal.aborted) await clock.sleep(shift.nextStart - clock.now(), signal);
-  shift.nextStart = clock.now() + shift.options.stagger;
-}
-
-/** A session that ends `over-budget` while the board is within its limit has reported no cost, and so would the next. */
-function haltIfCostIsUnknown(shift: Shift, { ended }: Batch<Change>): void {
-  for (const outcome of shift.budget.signal.aborted ? [] : ended.values()) {
-    if (outcome.status !== "failed" || outcome.error.code !== "over-budget") continue;
-    shift.halt(new EverylineError("invalid-options", outcome.error.message));
-  }
-}
-
-/** The targets that were left alone, or why there is nothing to hand in: a card goes in whole or not at all. */
-function unchangedIn({ targets }: Plan, { active, ended }: Batch<Change>): Unchanged[] | AttemptFailure {
-  const unchanged: Unchanged[] = [];
-  for (const target of targets) {
-    const outcome = ended.get(target.directory);
-    if (outcome?.status === "unchanged") unchanged.push({ ...lineOf(target), reason: outcome.reason });
-    if (outcome?.status !== "failed") continue;
-    const { code, message, retryable } = outcome.error;
-    return { reason: asReason(`${target.branch}: ${code}: ${message}`), temporary: retryable };
-  }
-  return active.length > 0 ? unchanged : { reason: asReason(`The agent changed nothing. ${unchanged[0]?.reason}`) };
+  return { ...changes, reply: await context.secrets.mask(reply) };
 }

@@ -1,16 +1,21 @@
 import { EverylineError, messageOf } from "../../errors.ts";
-import { type Duty, dutyAmong, readyCards } from "../board/duty.ts";
+import { type Duty, dutyAmong } from "../board/duty.ts";
+import type { Action } from "../board/events.ts";
 import { ruleOf } from "../board/refusal.ts";
-import { type BoardState, cardOf } from "../board/state.ts";
+import { type BoardState, type Card, cardOf } from "../board/state.ts";
 import { whileWatching } from "../watchdog.ts";
 import { asReason, onCard, type Seat } from "../work/assignment.ts";
 import { mergeCard } from "../work/merge.ts";
 import { verifyCard } from "../work/verify.ts";
-import { type AttemptFailure, attemptCard } from "./attempt-card.ts";
-import { overBudget, retryTemporary, type Shift } from "./shift.ts";
+import { attemptCard } from "./attempt-card.ts";
+import type { Ending } from "./blame.ts";
+import { isOutage } from "./outage.ts";
+import { overBudget, type Shift } from "./shift.ts";
+
 /** Carries out a member's duty, as `dutyOf` gave it. */
 export async function carryOut(shift: Shift, name: string, duty: Duty & { card: string }): Promise<void> {
-  if (duty.type === "merge") return verifyOrMerge(shift, name, duty.card, mergeCard);
+  if (duty.type === "merge")
+    return verifyOrMerge(shift, name, duty.card, (seat, id) => mergePatiently(shift, seat, id));
   if (duty.type === "verify") return verifyOrMerge(shift, name, duty.card, verifyCard);
   if (duty.type === "work") return work(shift, name, duty.card);
   // Another member may have claimed that card since, so the duty is worked out again as part of the write.
@@ -20,54 +25,99 @@ export async function carryOut(shift: Shift, name: string, duty: Duty & { card: 
   });
 }
 
-/** The same duty that `board wait` gives, leaving out the cards that this shift cannot move. */
+/** The same duty that `board wait` gives, leaving out the cards that this shift cannot move, or not now. */
 export function shiftDuty(shift: Shift, board: BoardState, name: string): Duty | undefined {
+  const { outage, stuck } = shift;
   const noNewWork = overBudget(shift, board);
-  return dutyAmong(board, name, ({ id, state }) => !shift.stuck.has(id) && !(noNewWork && state === "open"));
+  const canMove = (card: Card) => !stuck.has(card.id) && !(noNewWork && card.state === "open");
+  const among = (filter: (card: Card) => boolean) => dutyAmong(board, name, (card) => canMove(card) && filter(card));
+  for (const tries of outage.levels()) {
+    const duty = among((card) => !outage.isHeld(card) && outage.triesOf(card) <= tries);
+    if (duty && "card" in duty) return duty;
+  }
+  // A card that is held for a pause is a reason to stay.
+  const duty = among((card) => !(outage.hasGivenUp() && outage.isHeld(card)));
+  return duty && "card" in duty ? undefined : duty;
 }
 
-async function verifyOrMerge(
-  shift: Shift,
-  name: string,
-  id: string,
-  act: (seat: Seat, id: string) => Promise<unknown>,
-) {
-  const { board, signal, stuck } = shift;
+type Act = (seat: Seat, id: string) => Promise<{ status: string; reason?: string }>;
+
+async function verifyOrMerge(shift: Shift, name: string, id: string, act: Act): Promise<void> {
+  const { board, signal, stuck, outage } = shift;
   const { state } = cardOf(await board.read(), id);
-  const seat = shift.seat(name, id);
+  const hold = (why: string) => {
+    if (!outage.hold(id, why)) stuck.set(id, why);
+  };
   try {
-    await whileWatching(board, name, (watched) => retryTemporary(shift, watched, () => act(seat, id)), signal);
+    const { status, reason = "" } = await act(shift.seat(name, id), id);
+    if (status === "blocked") hold(reason);
+    else outage.progress(id);
   } catch (error) {
     if (isNotAboutTheCard(error) || signal.aborted) throw error;
+    const { kind, reason } = endingOf(error);
     // Where someone else has moved the card on, it is not stuck.
     const overtaken = ruleOf(error) && cardOf(await board.read(), id).state !== state;
-    if (!overtaken) stuck.set(id, reasonOf(error));
+    if (kind === "outage") hold(reason);
+    else if (kind === "person" && state === "verified") await board.record(name, { type: "parked", card: id, reason });
+    else if (!overtaken) stuck.set(id, reason);
+  }
+}
+
+const MERGE_RETRIES = 3;
+
+/** A git host refuses to merge until its own checks have run. */
+async function mergePatiently({ board, options, signal }: Shift, seat: Seat, id: string) {
+  for (let retry = 0; ; retry++) {
+    try {
+      return await mergeCard(seat, id);
+    } catch (error) {
+      const refused = error instanceof EverylineError && error.code === "merge-refused";
+      if (!refused || retry === MERGE_RETRIES) throw error;
+      await whileWatching(
+        board,
+        seat.name,
+        (watched) => board.clock.sleep(options.retryDelay * 2 ** retry, watched),
+        signal,
+      );
+      signal.throwIfAborted();
+    }
   }
 }
 
 async function work(shift: Shift, name: string, card: string): Promise<void> {
-  const { board, signal, budget, options } = shift;
-  const failure = await onCard(shift.seat(name, card), card, (assignment) => attemptCard(shift, assignment)).catch(
-    (error): AttemptFailure => {
+  const { board, signal, budget, outage } = shift;
+  const ending = await onCard(shift.seat(name, card), card, (assignment) => attemptCard(shift, assignment)).catch(
+    (error) => {
       if (isNotAboutTheCard(error)) throw error;
-      return { reason: asReason(reasonOf(error)) };
+      return endingOf(error);
     },
   );
-  if (!failure) return;
+  if (!ending) return outage.progress(card);
   const stopped = signal.aborted ? "The crew was stopped." : budget.signal.aborted && "The cost limit was reached.";
+  const { kind } = ending;
+  const reason = asReason(ending.reason);
+  const cost = { failed: kind === "failed" || kind === "crash", interrupted: kind === "crashes" };
+  let action: Action = stopped
+    ? { type: "released", card, reason: stopped, failed: false }
+    : { type: "released", card, reason, ...cost };
+  if (kind === "person") action = { type: "parked", card, reason };
+
+  // The pause starts first, or another worker would take the card at once.
+  const pauses = !stopped && (kind === "outage" || kind === "crash" || kind === "crashes");
+  if (pauses) outage.hold(card, reason);
+  else outage.progress(card);
   await board.record(name, (now) => {
     const { state, owner } = cardOf(now, card);
-    if (state !== "claimed" || owner !== name) return undefined;
-    return { type: "released", card, reason: stopped || failure.reason, failed: !stopped };
+    return state === "claimed" && owner === name ? action : undefined;
   });
-  if (!failure.temporary || stopped || readyCards(await board.read()).length === 0) return;
-  await whileWatching(board, name, (watched) => board.clock.sleep(options.retryDelay, watched), signal);
 }
 
-/** A secret in the text is named by its code, as one in the files is. */
-function reasonOf(error: unknown): string {
-  const isSecret = error instanceof EverylineError && error.code === "secret-found";
-  return isSecret ? `${error.code}: ${error.message}` : messageOf(error);
+function endingOf(error: unknown): Ending {
+  // A secret in the files fails a gate. One that is thrown is in text that the host application adds, as with `shape`.
+  if (error instanceof EverylineError && error.code === "secret-found") {
+    return { kind: "person", reason: asReason(`${error.code}: ${error.message}`) };
+  }
+  return { kind: isOutage(error) ? "outage" : "failed", reason: messageOf(error) };
 }
 
 /** These errors are about the member or the whole crew, so no card is blamed for them. */

@@ -1,44 +1,16 @@
-import { EverylineError } from "../../errors.ts";
-import { planRun } from "../../plan/plan-run.ts";
-import { createTask } from "../../task/create-task.ts";
-import { nameOf } from "../../task/line.ts";
-import type { Action, BoardSettings } from "../board/events.ts";
+import type { BoardSettings } from "../board/events.ts";
 import type { Board } from "../board/open-board.ts";
-import { refusalError, refuse } from "../board/refusal.ts";
 import { ring } from "../board/ring.ts";
 import { cardsIn, DEFAULTS } from "../board/state.ts";
+import { type Added, addCards } from "../import-cards.ts";
 import type { CrewSettings } from "./options.ts";
 
 export const COORDINATOR = "crew-coordinator";
 export const OBSERVER = "crew-observer";
 const OURS = /^crew-(?:observer|worker-\d+)$/;
 
-type Added = Action & { type: "added" };
-
 export function workersOf({ workers }: CrewSettings): string[] {
   return Array.from({ length: workers }, (_, i) => `crew-worker-${i + 1}`);
-}
-
-/** The cards as actions, each after those that it depends on. */
-export function readCards(options: CrewSettings): Added[] {
-  const left = (options.cards ?? []).map(({ after = [], waiver, ...input }): Added => {
-    const task = createTask(input, options.repositories);
-    const unchecked = planRun(task, options.repositories).targets.find(({ checks }) => !checks.verify);
-    if (unchecked) {
-      const message = `${nameOf(unchecked)} has no verify command, so no hand-in on it could be evidence. Set one.`;
-      throw new EverylineError("invalid-settings", message);
-    }
-    return { type: "added", task, after: [...after], waiver };
-  });
-  const sorted: Added[] = [];
-  while (left.length > 0) {
-    const waiting = new Set(left.map(({ task }) => task.id));
-    const free = left.filter(({ after }) => !after.some((id) => waiting.has(id)));
-    if (free.length === 0) throw refusalError(refuse("no-cycle", `These wait in a cycle: ${[...waiting].join(", ")}.`));
-    sorted.push(...free);
-    left.splice(0, left.length, ...left.filter(({ after }) => after.some((id) => waiting.has(id))));
-  }
-  return sorted;
 }
 
 /** Seats the crew and adds its cards. After a crash it takes the dead crew's places, without waiting for silence. */
@@ -55,20 +27,13 @@ export async function openShift(board: Board, options: CrewSettings, cards: read
   for (const { name, role } of ring(state).filter(({ name }) => OURS.test(name))) {
     await board.record(name, { type: "joined", role });
     for (const { id } of cardsIn(state, "claimed").filter(({ owner }) => owner === name)) {
-      // It counts, or a card that crashes the host would be tried for ever.
-      await board.record(name, { type: "released", card: id, reason: "The crew was interrupted.", failed: true });
+      await board.record(name, { type: "released", card: id, reason: "The crew was interrupted.", interrupted: true });
     }
     await board.record(name, { type: "left" });
   }
   await configure();
-  for (const card of cards) {
-    const there = state.cards.get(card.task.id);
-    const known = there && same([there.task, there.waiver], [card.task, card.waiver]);
-    if (!known) await board.record(COORDINATOR, card);
-    for (const after of known ? card.after.filter((id) => !there.after.includes(id)) : []) {
-      await board.record(COORDINATOR, { type: "linked", card: card.task.id, after });
-    }
-  }
+  if (state.paused) await board.record(COORDINATOR, { type: "resumed" });
+  await addCards(board, COORDINATOR, cards);
   await board.record(OBSERVER, { type: "joined", role: "observer" });
   for (const name of workersOf(options)) await board.record(name, { type: "joined", role: "worker" });
 }

@@ -6,19 +6,12 @@ import type { RunEvent } from "../../pipeline/events.ts";
 import type { RunOptions } from "../../pipeline/options.ts";
 import { adapter, runFields } from "../../pipeline/read-options.ts";
 import type { AgentDriver } from "../../ports/agent-driver.ts";
-import type { RepositorySettings, TaskInput } from "../../task/types.ts";
+import type { RepositorySettings } from "../../task/types.ts";
 import type { BoardEvent } from "../board/events.ts";
 import { DEFAULTS } from "../board/state.ts";
 import type { BoardStore } from "../board/store.ts";
 import type { Clock } from "../clock.ts";
-
-/** What `createTask` takes, and the card's place on the board. */
-export type CardInput = TaskInput & {
-  /** The cards that must be merged first. */
-  after?: readonly string[];
-  /** Why no test can show this change, as for documentation. The card then needs no control break. */
-  waiver?: string;
-};
+import type { CardInput } from "../import-cards.ts";
 
 export interface CrewOptions extends Omit<RunOptions, "onEvent" | "dryRun" | "approve"> {
   agent: AgentDriver;
@@ -38,7 +31,7 @@ export interface CrewOptions extends Omit<RunOptions, "onEvent" | "dryRun" | "ap
   maxCost?: number;
   /** The least time between two sessions' starts, in milliseconds. The default is ten seconds. */
   stagger?: number;
-  /** The first pause after a temporary failure, in milliseconds. The default is a minute. */
+  /** The first pause in an outage, in milliseconds. The default is a minute. */
   retryDelay?: number;
   /** How long a member may go unheard, in milliseconds. The default is 30 minutes. */
   silence?: number;

@@ -9,15 +9,18 @@ import { openBoard } from "../board/open-board.ts";
 import { ruleOf } from "../board/refusal.ts";
 import { type BoardState, cardsIn, IN_FLIGHT } from "../board/state.ts";
 import { type BoardStore, memoryBoard } from "../board/store.ts";
+import { readCards } from "../import-cards.ts";
 import { type MorningReport, morningReport } from "../views/morning-report.ts";
 import { keepWatch } from "../watchdog.ts";
-import { asReason, onCard } from "../work/assignment.ts";
+import { asReason } from "../work/assignment.ts";
 import { cleanUp } from "../work/clean-up.ts";
-import { followPullRequests } from "../work/pull-requests.ts";
+import { followPublished } from "../work/pull-requests.ts";
 import { carryOut, shiftDuty } from "./members.ts";
-import { COORDINATOR, closeShift, OBSERVER, openShift, readCards, workersOf } from "./open-shift.ts";
+import { COORDINATOR, closeShift, OBSERVER, openShift, workersOf } from "./open-shift.ts";
 import { type CrewOptions, type CrewSettings, readCrewOptions } from "./options.ts";
+import { trackOutage } from "./outage.ts";
 import type { Shift } from "./shift.ts";
+import { staggered } from "./stagger.ts";
 
 /** How often an idle member looks for what other processes have written, in milliseconds. */
 const POLL = 1000;
@@ -28,16 +31,16 @@ const POLL = 1000;
  */
 export async function runCrew(given: CrewOptions): Promise<MorningReport> {
   const options = readCrewOptions(given);
-  const cards = readCards(options);
+  const cards = readCards(options.cards ?? [], options.repositories);
   // A rehearsal on a copy finds any refusal before the real board has half of the cards.
   const rehearsal = openBoard(memoryBoard(await options.board.read()), { clock: options.clock });
   await openShift(rehearsal, options, cards);
   await checkBeforeStarting(options, await rehearsal.read());
 
-  const { shift, news } = createShift(options);
+  const { shift, halt, news } = createShift(options);
   await openShift(shift.board, options, cards);
 
-  await followPublished(shift);
+  await followPublished(shift.seat(COORDINATOR, ""));
   const roles = new Map<string, Role>([
     [COORDINATOR, "coordinator"],
     [OBSERVER, "observer"],
@@ -47,6 +50,8 @@ export async function runCrew(given: CrewOptions): Promise<MorningReport> {
 
   // What cannot be removed is litter, and no reason to lose the report.
   if (options.cleanUp && !shift.signal.aborted) await cleanUp(shift.seat(COORDINATOR, "")).catch(() => {});
+  halt.abort();
+  await shift.outage.ended();
   let { fatal } = shift;
   const why = [...shift.stuck].map(([card, error]) => `${card}: ${error}`).join(" ");
   const reason = asReason(why || (fatal ? messageOf(fatal) : "The crew was stopped."));
@@ -93,7 +98,10 @@ function createShift(options: CrewSettings) {
     options,
     signal,
     budget: new AbortController(),
-    nextStart: 0,
+    turnToStart: staggered(board.clock, options.stagger),
+    outage: trackOutage(board, COORDINATOR, options.retryDelay, signal),
+    crashed: new Set(),
+    needBase: new Set(),
     stuck: new Map(),
     over: false,
     halt(error) {
@@ -125,16 +133,9 @@ async function serve(shift: Shift, name: string, role: Role, news: () => AbortSi
       else if (duty?.type === "leave" || state.cards.size === 0) shift.over = true;
       else await board.clock.sleep(Math.min(POLL, options.silence / 4), woken);
     } catch (error) {
-      // A machine that was suspended wakes up to find every member silent.
+      // Another process may have freed it, if this one was stopped for long enough.
       if (ruleOf(error) !== "evicted") throw error;
       await board.record(name, { type: "joined", role });
     }
-  }
-}
-
-/** Cards that depend on a published one can start once a person has merged it. One that cannot be asked about waits. */
-async function followPublished(shift: Shift): Promise<void> {
-  for (const { id } of cardsIn(await shift.board.read(), "published")) {
-    await onCard(shift.seat(COORDINATOR, id), id, followPullRequests).catch(() => {});
   }
 }

@@ -1,8 +1,8 @@
-import { EverylineError } from "../../errors.ts";
 import type { Board } from "../board/open-board.ts";
 import type { BoardState } from "../board/state.ts";
 import type { Seat } from "../work/assignment.ts";
 import type { CrewSettings } from "./options.ts";
+import type { Outage } from "./outage.ts";
 
 /** What the members of one `runCrew` share. */
 export interface Shift {
@@ -12,8 +12,13 @@ export interface Shift {
   signal: AbortSignal;
   /** Aborts when the cost limit is reached, which stops agent sessions and nothing else. */
   budget: AbortController;
-  /** The earliest time at which another agent session may start. */
-  nextStart: number;
+  /** Resolves once another agent session may start. */
+  turnToStart(signal: AbortSignal): Promise<void>;
+  outage: Outage;
+  /** The cards whose agent has crashed since a session last ran to its end. */
+  crashed: Set<string>;
+  /** The cards whose work failed on a base that fails too. They get no further session until it passes. */
+  needBase: Set<string>;
   /** The cards that could not be verified or merged, with the error. They stay as they are for a later shift. */
   stuck: Map<string, string>;
   /** Set by the first member to find that no card can move, so that none is left waiting for the others. */
@@ -26,25 +31,4 @@ export interface Shift {
 
 export function overBudget({ options }: Shift, { spent }: BoardState): boolean {
   return [...spent.values()].some((amount) => amount >= (options.maxCost ?? Infinity));
-}
-
-const RETRIES = 3;
-
-/** Tries again after a temporary failure, such as a git host that is down. It would otherwise use up every card's attempts in seconds. */
-export async function retryTemporary<T>(
-  { board, options }: Shift,
-  signal: AbortSignal,
-  work: () => Promise<T>,
-): Promise<T> {
-  for (let retry = 0; ; retry++) {
-    try {
-      return await work();
-    } catch (error) {
-      // A host refuses to merge until its own checks have run.
-      const temporary = error instanceof EverylineError && (error.retryable || error.code === "merge-refused");
-      if (!temporary || retry === RETRIES || signal.aborted) throw error;
-      await board.clock.sleep(options.retryDelay * 2 ** retry, signal);
-      signal.throwIfAborted();
-    }
-  }
 }

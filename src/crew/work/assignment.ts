@@ -1,5 +1,4 @@
 import { EverylineError } from "../../errors.ts";
-import { keepTests } from "../../gates/proof.ts";
 import { type Context, createContext, type PipelineOptions } from "../../pipeline/context.ts";
 import { safeError } from "../../pipeline/outcome.ts";
 import { workspaceName } from "../../pipeline/workspace.ts";
@@ -16,6 +15,8 @@ import type { Board } from "../board/open-board.ts";
 import { ruleOf } from "../board/refusal.ts";
 import { type Card, cardOf } from "../board/state.ts";
 import { whileWatching } from "../watchdog.ts";
+import { crewGates } from "./crew-gates.ts";
+
 /** A member of the crew, with the adapters that its work needs. */
 export interface Seat extends PipelineOptions {
   board: Board;
@@ -49,16 +50,17 @@ export function onCard<T>(seat: Seat, id: string, work: (assignment: Assignment)
     }));
     const plan = planRun(card.task, repositories, { instructions });
     const base = createContext({ ...seat, signal }, plan);
-    const crewGates = card.waiver === undefined ? [{ name: "kept-tests", check: keepTests }] : [];
-    const context = { ...base, hostGates: [...crewGates, ...base.hostGates] };
+    const context = { ...base, hostGates: [...crewGates(board, card), ...base.hostGates] };
     const record = (action: Action) => board.record(name, action);
-    try {
-      return await work({ seat, card, plan, context, record, check: (action) => board.check(name, action) });
-    } catch (error) {
-      throw ruleOf(error) ? error : await safeError(context, error);
-    }
+    const check = (action: Action) => board.check(name, action);
+    return safely(context, () => work({ seat, card, plan, context, record, check }));
   };
   return whileWatching(board, name, watched, seat.signal);
+}
+
+/** Whatever `work` throws comes out as an `EverylineError` that is free of credentials. */
+export function safely<T>(context: Context, work: () => Promise<T>): Promise<T> {
+  return work().catch(async (error) => Promise.reject(ruleOf(error) ? error : await safeError(context, error)));
 }
 
 /** A workspace that nothing else shares. What `discard` does not get to remove is left to cleanup. */

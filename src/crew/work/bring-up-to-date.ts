@@ -1,18 +1,23 @@
 import { mergeOntoLine } from "../../change/merge.ts";
 import { type Committed, commitChange } from "../../pipeline/commit.ts";
-import { createJob } from "../../pipeline/job.ts";
+import { createJob, isUntouched } from "../../pipeline/job.ts";
 import { pushChange } from "../../pipeline/push.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
 import type { Action, CheckedWork, Work } from "../board/events.ts";
 import { proofProblem } from "../board/evidence.ts";
-import type { CardWork } from "../board/state.ts";
+import { type CardWork, pendingWork } from "../board/state.ts";
 import { type Assignment, asReason, cardError, targetOf } from "./assignment.ts";
-import { judgeWork, proofIn, withReview } from "./judge-work.ts";
+import { describeConflict } from "./conflicts.ts";
+import { blameBase, judgeWork, proofIn, withReview } from "./judge-work.ts";
 import { keepDiff } from "./keep-diff.ts";
 import { fetchWork, parentsOf, workOf } from "./work-branch.ts";
-/** A `moved` card is handed in again, for a new verdict. A `returned` one is open again, with its branch kept. */
+
+/**
+ * A `moved` card is handed in again, for a new verdict. A `returned` one is open again, with its branch kept. A `blocked`
+ * one stays verified: its line fails whatever the card does.
+ */
 export interface Setback {
-  status: "moved" | "returned";
+  status: "moved" | "returned" | "parked" | "blocked";
   reason: string;
 }
 
@@ -36,11 +41,11 @@ export async function bringUpToDate(
       target,
       verified,
     );
-    if (!work) return giveBack(assignment, `${target.workBranch} is gone from the remote.`);
+    if (!work) return giveBack(assignment, `${target.workBranch} is gone from the remote.`, false);
     if (work.commit !== verified.commit) return sendToVerifier(assignment, work);
     if (!merging || (onLine && verified.base === line)) continue;
     const update = await commitOnLine(assignment, workspace, verified, line);
-    if (typeof update === "string") return giveBack(assignment, update);
+    if ("status" in update) return update;
     updates.set(verified, update);
   }
 
@@ -63,22 +68,30 @@ interface Update {
 
 /** The work as a commit on the line as it is now, or why it cannot be one. */
 async function commitOnLine(
-  { context, plan, card }: Assignment,
+  assignment: Assignment,
   workspace: GitWorkspace,
   verified: CardWork,
   line: string,
-): Promise<Update | string> {
+): Promise<Update | Setback> {
+  const { context, plan, card, record } = assignment;
   const { branch, summary: account = "", gates: earlier = [] } = verified;
   const start = { task: plan.task, target: targetOf(plan, verified), start: line, expected: verified.commit };
   const job = await createJob(context, workspace, start);
   const laid = await mergeOntoLine(job.store, verified, line);
   const both = laid.conflicts.map(({ path }) => path);
-  if (both.length > 0) return `${branch} has changed the same files since: ${both.join(", ")}.`;
+  if (both.length > 0) return giveBack(assignment, describeConflict(branch, both), false);
+  if (isUntouched(job, laid.tree) && pendingWork(card).length === 1) {
+    const reason = `${branch} already holds all of this change. If the card is done, close it.`;
+    await record({ type: "parked", card: card.id, reason });
+    return { status: "parked", reason };
+  }
 
   // If the line has not moved, the tree is the one that was verified.
   const found =
     verified.base === line && verified.proof ? undefined : await judgeWork(context, job, laid.tree, verified.test);
+  const broken = await blameBase(job, found?.gates);
   context.signal.throwIfAborted();
+  if (broken) return { status: "blocked", reason: asReason(broken) };
   const gates = found ? withReview(found.gates, earlier) : earlier;
   const committed = await commitChange(
     context,
@@ -87,12 +100,13 @@ async function commitOnLine(
   );
   const work = { ...workOf(committed), proof: (!found && verified.proof) || proofIn(gates), gates };
   const problem = found?.failure ?? proofProblem(card, work);
-  return problem ? `It passed alone, but fails on ${branch} as it is now. ${problem}` : { committed, work };
+  if (!problem) return { committed, work };
+  return giveBack(assignment, `It passed alone, but fails on ${branch} as it is now. ${problem}`, true);
 }
 
-async function giveBack({ record, card }: Assignment, why: string): Promise<Setback> {
+async function giveBack({ record, card }: Assignment, why: string, failed: boolean): Promise<Setback> {
   const reason = asReason(why);
-  await record({ type: "returned", card: card.id, reason });
+  await record({ type: "returned", card: card.id, reason, failed });
   return { status: "returned", reason };
 }
 

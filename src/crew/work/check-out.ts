@@ -1,9 +1,8 @@
 import { describeBlock } from "../../branches/blocking-branch.ts";
-import { mergeOntoLine } from "../../change/merge.ts";
 import { type CheckedOut, checkOut, readingOfReferences } from "../../pipeline/check-out.ts";
 import { checkRules } from "../../pipeline/check-rules.ts";
 import { baseChanged } from "../../pipeline/find-pull-request.ts";
-import { createJob, type JobStart } from "../../pipeline/job.ts";
+import { createJob, type Job, type JobStart } from "../../pipeline/job.ts";
 import type { Remotes } from "../../pipeline/remotes.ts";
 import type { Plan, PlanTarget } from "../../plan/types.ts";
 import type { Commit, GitWorkspace } from "../../ports/git-engine.ts";
@@ -12,8 +11,10 @@ import { lineOf } from "../../task/line.ts";
 import { isCommitId } from "../../task/names.ts";
 import { type CardFolder, sameLine } from "../board/events.ts";
 import { type Assignment, asReason, newWorkspace, onCard, type Seat } from "./assignment.ts";
+import { type CarriedWork, carryOnto, workInFolder } from "./carry-over.ts";
 import { EARLIER } from "./earlier-attempts.ts";
 import { fetchWork } from "./work-branch.ts";
+
 export type CheckoutResult =
   | { status: "checked-out"; folders: readonly CardFolder[] }
   /** A parked card is one that no attempt could finish. After a failure, the card is still claimed. */
@@ -25,7 +26,9 @@ export function checkOutCard(seat: Seat, id: string): Promise<CheckoutResult> {
     const { card } = assignment;
     await checkOwner(assignment);
     const current = card.workspaces.find(({ name }) => name === card.workspace);
-    if (current?.member === seat.name) return { status: "checked-out", folders: current.folders };
+    // A folder that a kill left half written is given up, and its work is carried into a new one.
+    const isWhole = !current?.folders.some(({ rewriting }) => rewriting);
+    if (current?.member === seat.name && isWhole) return { status: "checked-out", folders: current.folders };
     await checkRules(assignment.context, assignment.plan.task, assignment.plan.targets);
     const result = await checkOutAttempt(assignment, { lookAtBase: false });
     return "folders" in result ? { status: result.status, folders: result.folders } : result;
@@ -86,17 +89,21 @@ async function checkOutInto(assignment: Assignment, workspace: GitWorkspace, opt
   return { status: "checked-out" as const, folders: active.map(folderOf), checkedOut: active, absent };
 }
 
-function folderOf({ job: { target, start, expected, carried }, folder, baseline }: CheckedOut): CardFolder {
+export function folderOf({ job, folder, baseline }: CheckedOut): CardFolder {
+  const { target, start, expected, carried, conflicts, from }: Job & CarriedWork = job;
   const place = { directory: target.directory, path: folder.path };
-  return { ...lineOf(target), ...place, base: start, tip: expected, carried: carried !== undefined, baseline };
+  const earlier = { tip: expected, carried: carried !== undefined, conflicts, from };
+  return { ...lineOf(target), ...place, base: start, ...earlier, baseline };
 }
 
-/** The line as it is now, with an earlier attempt's changes laid over it where they still fit. */
+/** The line as it is now, with an earlier attempt's changes laid over it. */
 async function startOf(
-  { context: { remotes, style }, plan: { task }, card }: Assignment,
+  assignment: Assignment,
   workspace: GitWorkspace,
   target: PlanTarget,
-): Promise<JobStart | { taken: string } | { blockedBy: string }> {
+): Promise<(JobStart & CarriedWork) | { taken: string } | { blockedBy: string }> {
+  const { context, plan, card } = assignment;
+  const { remotes } = context;
   const pullRequest = await remotes.findPullRequest(target);
   const moved = baseChanged(target, pullRequest);
   if (moved) return { taken: moved };
@@ -105,22 +112,13 @@ async function startOf(
   const known = card.work.find((work) => sameLine(work, target));
   const { line, work, blockedBy } = await fetchWork(remotes, store, target, known);
   if (blockedBy) return { blockedBy };
-  const start = { task, target, start: line, expected: work?.commit };
-  if (!work) return start;
-
   const isOurs = (commit: Commit) => readTrailers(card.id, target.branch, commit).length > 0;
-  if (!known && !(await store.log(work.commit, line)).some(isOurs)) {
+  if (work && !known && !(await store.log(work.commit, line)).some(isOurs)) {
     return { taken: `${target.workBranch} exists in ${target.fork ?? target.repository}, and is not this card's.` };
   }
-  const { tree, conflicts } = await mergeOntoLine(store, work, line);
-  if (conflicts.length > 0) return start;
-  const commit = await store.writeCommit({
-    tree,
-    parents: [line],
-    message: "The earlier attempt\n",
-    author: await style.author(),
-  });
-  return { ...start, carried: { commit, tree } };
+  const earlier = (await workInFolder(assignment, store, target, work?.commit)) ?? work;
+  const carried = earlier && (await carryOnto(assignment, store, earlier, line));
+  return { task: plan.task, target, start: line, expected: work?.commit, ...carried };
 }
 
 async function fetchReferences(remotes: Remotes, { references }: Plan, workspace: GitWorkspace) {

@@ -8,7 +8,7 @@ import type { GitWorkspace } from "../../ports/git-engine.ts";
 import { readSettings } from "../../task/settings.ts";
 import { sameLine } from "../board/events.ts";
 import { refusalError, refuse } from "../board/refusal.ts";
-import { type Card, type CardWork, type CardWorkspace, cardOf, IN_FLIGHT } from "../board/state.ts";
+import { type Card, type CardWork, type CardWorkspace, cardOf, IN_FLIGHT, isFinished } from "../board/state.ts";
 import type { Seat } from "./assignment.ts";
 
 export interface CleanupItem {
@@ -23,7 +23,7 @@ export interface CleanupItem {
 
 type Cleaner = Pick<Seat, "board" | "name" | "host" | "git" | "signal">;
 
-/** Removes the folders and work branches of merged cards, and never one that holds anything else. */
+/** Removes the folders and work branches of merged cards, with the attempts that those superseded. It never removes other work. */
 export async function cleanUp(seat: Cleaner, { dryRun = false }: { dryRun?: boolean } = {}): Promise<CleanupItem[]> {
   const state = await seat.board.read();
   if (!dryRun && state.members.get(seat.name)?.status === "evicted") {
@@ -33,7 +33,7 @@ export async function cleanUp(seat: Cleaner, { dryRun = false }: { dryRun?: bool
   const items: CleanupItem[] = [];
   for (const card of cards) {
     for (const workspace of card.workspaces) {
-      const kept = card.state === "merged" ? await removeFolders(seat, card, workspace, dryRun) : notMerged(card);
+      const kept = isFinished(card) ? await removeFolders(seat, card, workspace, dryRun) : notMerged(card);
       items.push(
         ...workspace.folders.map(({ path }) => ({ card: card.id, kind: "folder" as const, name: path, kept })),
       );
@@ -65,22 +65,27 @@ async function removeFolders(
   dryRun: boolean,
 ) {
   const workspace = await git.open(attempt.name, { signal });
-  const kept = await unmergedWork(workspace, attempt).catch((error) => `It cannot be read: ${messageOf(error)}`);
+  const kept = await unmergedWork(workspace, card, attempt).catch((error) => `It cannot be read: ${messageOf(error)}`);
   if (kept || dryRun) return kept;
   await workspace.close();
   await board.record(name, { type: "cleaned", card: card.id, workspace: attempt.name });
   return undefined;
 }
 
-async function unmergedWork(workspace: GitWorkspace, { folders, handedIn }: CardWorkspace) {
+async function unmergedWork(workspace: GitWorkspace, card: Card, { folders, pushed, carriedOn = [] }: CardWorkspace) {
   for (const folder of folders) {
     const store = workspace.store(folder.repository);
-    const { tree, problem, misplacedAt } = await capture(store, store.folder(folder.directory), folder.baseline);
-    const merged = handedIn?.find((work) => sameLine(work, folder));
+    const checkout = store.folder(folder.directory);
+    if (await checkout.inspector?.hasStash?.()) return "It holds a stash.";
+    if (folder.rewriting && card.state === "merged") continue;
+    const { tree, problem, misplacedAt } = await capture(store, checkout, folder.baseline);
+    const handed = pushed?.find((work) => sameLine(work, folder));
     if (problem) return problem.message;
-    if (misplacedAt && !handedIn) return `There may be work in ${misplacedAt}.`;
-    if (tree === (merged?.tree ?? folder.baseline.tree)) continue;
-    return merged ? "It has changes that were made after the hand-in." : "It holds work that was never merged.";
+    if (misplacedAt && !pushed) return `There may be work in ${misplacedAt}.`;
+    // What a closed card's folder was given or handed in has landed nowhere.
+    if (card.state !== "merged" && (folder.carried || tree !== folder.baseline.tree)) return notMerged(card);
+    if ([handed?.tree ?? folder.baseline.tree, ...carriedOn].includes(tree)) continue;
+    return handed ? "It has changes that were made after the hand-in." : "It holds work that was never merged.";
   }
   return undefined;
 }

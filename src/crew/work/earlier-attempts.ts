@@ -1,28 +1,72 @@
 import { fenced } from "../../text/plain.ts";
-import type { CardFolder } from "../board/events.ts";
+import type { CardFolder, Counterexample } from "../board/events.ts";
 import type { Card } from "../board/state.ts";
 
 /** The local branch that shows an earlier attempt's commit. */
 export const EARLIER = "earlier-attempt";
 
-/** The folders of the attempts that ended before a hand-in. Nothing else holds their work. */
+/** The folders of the last attempts that ended before a hand-in, and that no later one started from. */
 export function abandonedFolders(card: Card): string[] {
-  const abandoned = card.workspaces.filter(({ name, handedIn }) => name !== card.workspace && !handedIn);
-  return abandoned.flatMap(({ folders }) => folders.map(({ path }) => path));
+  const abandoned = card.workspaces.filter(
+    ({ name, pushed, carriedOn }) => name !== card.workspace && !pushed && !carriedOn,
+  );
+  return abandoned.slice(-3).flatMap(({ folders }) => folders.map(({ path }) => path));
 }
 
 /** What whoever takes a card over should know, as paragraphs. There are none on a first attempt. */
 export function earlierAttempts(card: Card, folders: readonly CardFolder[]): string[] {
-  const abandoned = abandonedFolders(card);
-  const pushed = ({ directory, carried }: CardFolder) =>
-    carried
-      ? `${directory} already holds the work that was handed in before.`
-      : `${directory} starts afresh, since its line has changed the same files. ` +
-        `To read the work that was handed in before, run \`git diff HEAD...${EARLIER}\` there. ` +
-        "Do not check that branch out or merge it.";
+  const quoted = (heading: string, texts: readonly string[]) =>
+    texts.length > 0 ? `${heading}\n\n${fenced(texts.join("\n\n"))}` : [];
+  const accounts = card.work.flatMap(({ summary, test, risks = [] }) => [
+    summary,
+    test && `Test command: ${test}`,
+    ...risks,
+  ]);
   return [
-    ...(card.reason ? [`The last attempt ended like this:\n\n${fenced(card.reason)}`] : []),
-    ...folders.filter(({ tip }) => tip).map(pushed),
-    ...(abandoned.length > 0 ? [`Work that was never handed in is kept to read, in ${abandoned.join(", ")}.`] : []),
-  ];
+    card.answers
+      .flatMap(({ question, text }) => [
+        quoted("The card was parked for this reason:", [question]),
+        quoted("A person has decided it. Their answer is part of the specification:", [text]),
+      ])
+      .flat(),
+    quoted("The last attempt ended like this:", card.reason ? [card.reason] : []),
+    quoted(
+      "Earlier attempts assumed this. An answer overrides it:",
+      card.assumptions.map(({ text }) => text),
+    ),
+    quoted(
+      "Their workers noted:",
+      card.notes.map(({ by, text }) => `${by}: ${text}`),
+    ),
+    quoted(
+      "The last hand-in said:",
+      accounts.flatMap((text) => text || []),
+    ),
+    card.counterexamples.map(describeCounterexample),
+    folders.flatMap(describeCarried),
+    quoted("Work that was never handed in is kept to read, in:", abandonedFolders(card)),
+  ].flat();
+}
+
+function describeCounterexample({ command, files = {} }: Counterexample): string {
+  const shown = Object.entries(files).map(([path, text]) => `It runs with this as ${path}:\n\n${fenced(text)}`);
+  return [
+    `An observer broke an earlier attempt with this command, which must pass:\n\n${fenced(command, "sh")}`,
+    ...shown,
+  ].join("\n\n");
+}
+
+function describeCarried({ directory, carried, conflicts, tip }: CardFolder): string[] {
+  if (!carried) return [];
+  const holds = `${directory} already holds the earlier work, on the line as it is now.`;
+  if (!conflicts) return [holds];
+  const read = `To read what was handed in before, run \`git diff HEAD...${EARLIER}\` there. Do not check that branch out or merge it.`;
+  return [`${holds} ${settle(conflicts)}${tip ? ` ${read}` : ""}`];
+}
+
+export function settle(conflicts: readonly string[]): string {
+  return (
+    `The two conflict in ${conflicts.join(", ")}. Settle each of those files, keeping what both sides meant. ` +
+    "A text file that both edited holds conflict markers."
+  );
 }

@@ -1,7 +1,10 @@
+import { transcript } from "../../checks/run-command.ts";
 import type { GateResult } from "../../gates/gate.ts";
 import type { Job } from "../../pipeline/job.ts";
 import { type JudgeContext, judgeTree } from "../../pipeline/judge.ts";
 import { gateError } from "../../pipeline/outcome.ts";
+import type { TargetError } from "../../records/report.ts";
+import type { Line } from "../../task/types.ts";
 import { tail } from "../../text/plain.ts";
 import type { Proof } from "../board/events.ts";
 
@@ -9,7 +12,29 @@ import type { Proof } from "../board/events.ts";
 export async function judgeWork(context: JudgeContext, job: Job, tree: string, test?: string) {
   const { results, failure } = await judgeTree(context, job, tree, test).finally(job.runner.clear);
   const error = failure && gateError({ ...failure, detail: tail(failure.detail, 2500) });
-  return { gates: results.map(shortened), failure: error && `${job.target.branch}: ${error.code}: ${error.message}` };
+  return { gates: results.map(shortened), failure: error && describeFailure(job.target, error) };
+}
+
+const WAIVER =
+  "If no test can show this change, as for documentation, the card needs a waiver, " +
+  "which a person or the coordinator gives with `edit --waiver REASON`.";
+
+export function describeFailure({ branch }: Line, { code, message }: TargetError): string {
+  return `${branch}: ${code}: ${message}${code === "not-proven" ? ` ${WAIVER}` : ""}`;
+}
+
+/** Says so where `verify` has failed on a base that is itself past judging, as when its setup cannot reach a registry. */
+export async function blameBase(job: Job, gates: readonly GateResult[] = []): Promise<string | undefined> {
+  if (!gates.some(({ gate, status }) => gate === "verify" && status === "failed")) return undefined;
+  // It is run again, since the trouble may have begun after the base was first looked at.
+  return baseProblem(job, "after a failure").finally(job.runner.clear);
+}
+
+/** A base whose tests ran to their end is no problem, even if some failed: a change is compared with it test by test. */
+export async function baseProblem({ runner, baseTree, target }: Job, occasion?: string): Promise<string | undefined> {
+  const { outcome, run, tests } = await runner.observe(baseTree, target.checks.verify ?? "", occasion);
+  if (outcome === "passed" || tests?.complete) return undefined;
+  return `${target.branch} fails its own checks, with no card's change on it.\n${tail(transcript(run), 2000)}`;
 }
 
 /** The board keeps as much output as a pull request shows. */

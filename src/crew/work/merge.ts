@@ -9,7 +9,7 @@ import { type Assignment, inScratch, onCard, type Seat } from "./assignment.ts";
 import { bringUpToDate, type Setback } from "./bring-up-to-date.ts";
 import { followPullRequests, openCardPullRequests } from "./pull-requests.ts";
 
-export type MergeResult = { status: "merged" | "published" } | { status: "parked"; reason: string } | Setback;
+export type MergeResult = { status: "merged" | "published" } | Setback;
 
 /** How often a merge starts over because a line moved while its checks ran. */
 const MAX_ROUNDS = 5;

@@ -8,8 +8,8 @@ import type { GitWorkspace } from "../../ports/git-engine.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
 import { marksAsked } from "../../records/trailers.ts";
 import { lineOf } from "../../task/line.ts";
-import { type CardWork, pendingWork } from "../board/state.ts";
-import { type Assignment, asReason, cardError, targetOf } from "./assignment.ts";
+import { type CardWork, cardsIn, pendingWork } from "../board/state.ts";
+import { type Assignment, asReason, cardError, onCard, type Seat, targetOf } from "./assignment.ts";
 
 /** Opens or updates a pull request for each pushed commit, with the evidence that the board holds for it. */
 export async function openCardPullRequests(
@@ -73,4 +73,11 @@ export async function followPullRequests({
   if (!reason) return left;
   await record({ type: "parked", card: card.id, reason: asReason(reason) });
   return { reason };
+}
+
+/** Cards that depend on a published one can start once a person has merged it. One that cannot be asked about waits. */
+export async function followPublished(seat: Seat): Promise<void> {
+  for (const { id } of cardsIn(await seat.board.read(), "published")) {
+    await onCard(seat, id, followPullRequests).catch(() => {});
+  }
 }

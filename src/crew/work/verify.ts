@@ -1,4 +1,4 @@
-import { messageOf } from "../../errors.ts";
+import { EverylineError, messageOf } from "../../errors.ts";
 import { createJob } from "../../pipeline/job.ts";
 import type { PlanTarget } from "../../plan/types.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
@@ -6,11 +6,13 @@ import type { CheckedWork } from "../board/events.ts";
 import { proofProblem } from "../board/evidence.ts";
 import { cardOf, pendingWork } from "../board/state.ts";
 import { type Assignment, asReason, inScratch, onCard, type Seat, targetOf } from "./assignment.ts";
-import { judgeWork, proofIn, withReview } from "./judge-work.ts";
+import { dropInspection } from "./inspect.ts";
+import { blameBase, judgeWork, proofIn, withReview } from "./judge-work.ts";
 import { keepDiff } from "./keep-diff.ts";
 import { fetchWork } from "./work-branch.ts";
 
-export type VerifyResult = { status: "verified"; work: CheckedWork[] } | { status: "rejected"; reason: string };
+export type VerifyResult =
+  { status: "verified"; work: CheckedWork[] } | { status: "rejected"; reason: string; failed?: boolean };
 
 /** Repeats the run, the control break and the security gate on what the remote holds, and records the one verdict. */
 export async function verifyCard(seat: Seat, card: string): Promise<VerifyResult> {
@@ -22,7 +24,8 @@ export async function verifyCard(seat: Seat, card: string): Promise<VerifyResult
       // A command that was cut short by the abort has failed through no fault of the work.
       assignment.context.signal.throwIfAborted();
       if (result.status === "verified") await assignment.record({ type: "accepted", card, work: result.work });
-      else await assignment.record({ type: "rejected", card, reason: result.reason });
+      else await assignment.record({ type: "rejected", card, reason: result.reason, failed: result.failed });
+      await dropInspection(assignment);
       return result;
     });
   } catch (error) {
@@ -43,14 +46,19 @@ async function judgeRemoteWork(assignment: Assignment, workspace: GitWorkspace):
   for (const handed of pendingWork(card)) {
     const target = targetOf(plan, handed);
     const { work } = await fetchWork(context.remotes, workspace.store(target.repository), target, handed);
-    if (!work) return reject(`${target.workBranch} is not on the remote.`);
+    // Where the board knows the folder that it was pushed from, someone has deleted the branch.
+    const wasPushed = card.workspaces.some(({ pushed }) => pushed?.some(({ commit }) => commit === handed.commit));
+    if (!work) return { ...reject(`${target.workBranch} is not on the remote.`), ...(wasPushed && { failed: false }) };
     const moved = work.commit !== handed.commit;
     await keepDiff(assignment, workspace.store(target.repository), work);
     if (moved) await assignment.record({ type: "moved", card: card.id, work });
 
-    const { gates, failure } = await judgeWork(context, await jobOn(target, work.base), work.tree, handed.test);
+    const job = await jobOn(target, work.base);
+    const { gates, failure } = await judgeWork(context, job, work.tree, handed.test);
     const seen = { ...work, proof: proofIn(gates), gates: withReview(gates, moved ? [] : handed.gates) };
     const problem = failure ?? proofProblem(card, seen);
+    const broken = await blameBase(job, gates);
+    if (broken) throw new EverylineError("shell-failed", broken, { retryable: true });
     if (problem) return reject(problem);
     checked.push(seen);
   }

@@ -25,7 +25,7 @@ async function handIn(...flags: string[]) {
 }
 
 test("the board's checks are confined, unless init says otherwise", async () => {
-  expect(await handIn()).toMatch(/The sandbox does not show \S+check\.sh/);
+  await expect(handIn()).rejects.toThrow(/The sandbox does not show \S+check\.sh/);
   expect(await handIn("--read", "checks")).toContain("a is handed in");
   expect(await handIn("--no-sandbox")).toContain("a is handed in");
 });

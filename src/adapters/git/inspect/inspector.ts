@@ -48,6 +48,9 @@ export function inspectorOf(workspace: Root, path: string, snapshot: Primitives[
     writtenSince: async (folder, since) => [...(await writtenSince(disk, path, folder, since)).keys()].sort(),
     submodule: (folder, since) => readSubmodule(disk, path, folder, since),
 
+    // The stash is this log, which stays a file of its own when refs are packed.
+    hasStash: async () => Boolean((await git.stat("logs/refs/stash"))?.size),
+
     async gitState() {
       const { commit, branches = [], index: original } = (await openCheckout(workspace, path)).record;
       if (!commit) return undefined;

@@ -1,0 +1,59 @@
+import { filesWithMarkers } from "../../change/merge.ts";
+import { transcript } from "../../checks/run-command.ts";
+import type { Finding, GateInput, GateSubject } from "../../gates/gate-input.ts";
+import type { GateStep } from "../../gates/judge.ts";
+import { keepTests } from "../../gates/proof.ts";
+import { count } from "../../text/plain.ts";
+import type { Counterexample } from "../board/events.ts";
+import type { Board } from "../board/open-board.ts";
+import { type Card, cardOf } from "../board/state.ts";
+
+/** The gates that a card passes besides the pipeline's own, since no person reads it before it merges. */
+export function crewGates(board: Board, card: Card): GateStep[] {
+  return [
+    ...(card.waiver === undefined ? [{ name: "kept-tests", check: keepTests }] : []),
+    // The board is read anew, since the attempt's own checkout may have found conflicts.
+    { name: "conflicts", check: async (input) => settledConflicts(input, cardOf(await board.read(), card.id)) },
+    { name: "counterexamples", check: (input) => passesCounterexamples(input, card) },
+  ];
+}
+
+/** Only the files that had a conflict are held to this, since another may quote markers on purpose. */
+async function settledConflicts({ store, baseTree, tree }: GateInput, card: Card): Promise<Finding | undefined> {
+  const conflicts = card.workspaces.flatMap(({ folders }) => folders.flatMap(({ conflicts = [] }) => conflicts));
+  if (conflicts.length === 0) return undefined;
+  const left = (await filesWithMarkers(store, baseTree, tree)).filter((path) => conflicts.includes(path));
+  if (left.length === 0) return undefined;
+  return {
+    status: "failed",
+    summary: `Conflict markers are left in ${left.join(", ")}. Settle each, keeping what both sides meant.`,
+  };
+}
+
+async function passesCounterexamples(input: GateInput, { counterexamples }: Card): Promise<Finding | undefined> {
+  if (counterexamples.length === 0) return undefined;
+  for (const counterexample of counterexamples) {
+    const { outcome, run } = await runCounterexample(input, input.tree, counterexample);
+    if (outcome === "passed") continue;
+    const summary = `The command with which an observer broke an earlier attempt does not pass (${run.ending}).`;
+    return { status: "failed", summary, detail: transcript(run), runs: [{ ...run, on: "change" }] };
+  }
+  return {
+    status: "passed",
+    summary: `It passes ${count(counterexamples.length, "check")} that an earlier attempt failed.`,
+  };
+}
+
+/** Runs its command on a clean checkout of the tree, with its files laid over that. */
+export async function runCounterexample(
+  { store, runner }: GateSubject,
+  tree: string,
+  { command, files = {} }: Counterexample,
+) {
+  const changes = [];
+  for (const [path, text] of Object.entries(files)) {
+    const id = await store.writeBlob?.(new TextEncoder().encode(text));
+    if (id) changes.push({ path, after: { mode: "100755" as const, id } });
+  }
+  return runner.observe(await store.overlay(tree, changes), command);
+}

@@ -1,0 +1,103 @@
+import { EverylineError } from "everyline";
+import { replay } from "everyline/crew";
+import { scriptedAgent } from "everyline/testing";
+import { expect, test } from "vitest";
+import { writeFiles } from "../support/repository.ts";
+import { BASE, card, crew, diligent, feature, idIn, sessionsOf, states } from "./project.ts";
+import { MINUTE } from "./support.ts";
+
+/** Only the crew's pauses move this clock, and they take no real time. */
+function pauseClock() {
+  const clock = {
+    time: Date.now(),
+    now: () => clock.time,
+    async sleep(ms: number, signal?: AbortSignal) {
+      if (ms % MINUTE === 0) clock.time += ms;
+      else if (!signal?.aborted) await new Promise((wake) => setTimeout(wake, 20));
+    },
+  };
+  return clock;
+}
+const incidentsOf = ({ incidents }) => incidents.map(({ text }) => text);
+const fail = (message: string) => Promise.reject(new Error(message));
+
+test.each([
+  ["throws", () => fail("429 Too Many Requests"), 1],
+  ["says so in a reply", () => "API Error: usage limit reached.", 1],
+  ["fails in words that nobody knows", () => fail("Kaputt."), 2],
+])(
+  "a model that is down for 30 minutes and %s pauses the crew, which says so and goes on",
+  async (_, down, maxAttempts) => {
+    const clock = pauseClock();
+    const back = clock.now() + 30 * MINUTE;
+    const play = ({ prompt, checkouts }) =>
+      clock.now() < back ? down() : writeFiles(checkouts[0].path, feature(idIn(prompt)));
+    const agent = scriptedAgent({ implement: play, repair: down });
+    const options = { agent, clock, maxAttempts, workers: 1, retryDelay: 10 * MINUTE };
+    const report = await crew().run({ ...options, cards: [card("a"), card("b")] });
+    expect([states(report), sessionsOf(agent)]).toEqual([
+      ["a merged", "b merged"],
+      ["a", "b", "a", "b"],
+    ]);
+    expect(incidentsOf(report)).toEqual([
+      expect.stringMatching(/^The crew paused: .*(429|usage limit|Kaputt)/),
+      "The crew went on.",
+    ]);
+  },
+);
+
+test("a base that fails costs one session and no attempt, and the work is merged once the base is mended", async () => {
+  const { run, origin, board } = crew({ main: { ...BASE, "test/base.sh": "false\n" } });
+  const agent = diligent();
+  let releases = 0;
+  const onEvent = ({ event }) => event.type === "released" && ++releases === 2 && origin.commit("main", BASE);
+  const report = await run({ agent, onEvent, maxAttempts: 1, workers: 1, cards: [card("a")] });
+  expect([states(report), sessionsOf(agent)]).toEqual([["a merged"], ["a", "a"]]);
+  expect(incidentsOf(report)[0]).toContain("main fails its own checks");
+  expect(replay(await board.read()).paused).toBeUndefined();
+});
+
+test("a git host that is down at the hand-in and at the merge costs no second session", async () => {
+  const { run, adapters } = crew();
+  const agent = diligent();
+  const left = { findPullRequest: 5, mergePullRequest: 1 };
+  const flaky =
+    (name) =>
+    (...call) =>
+      agent.turns.length > 0 && left[name]-- > 0 ? fail("Bad gateway.") : adapters.host[name](...call);
+  const host = {
+    ...adapters.host,
+    findPullRequest: flaky("findPullRequest"),
+    mergePullRequest: flaky("mergePullRequest"),
+  };
+  const report = await run({ agent, host, maxAttempts: 1, cards: [card("a")] });
+  expect([states(report), sessionsOf(agent)]).toEqual([["a merged"], ["a"]]);
+});
+
+test("an outage that does not end closes the shift after eight hours, with no card blamed", async () => {
+  const { run, adapters, board } = crew();
+  const clock = pauseClock();
+  const started = clock.now();
+  const checkAccess = () => Promise.reject(new EverylineError("rate-limited", "Slow down.", { retryable: true }));
+  const report = await run({ clock, retryDelay: MINUTE, host: { ...adapters.host, checkAccess }, cards: [card("a")] });
+  expect([states(report), incidentsOf(report).at(-1)]).toEqual([
+    ["a open"],
+    expect.stringMatching(/gave up.*Slow down/),
+  ]);
+  expect([replay(await board.read()).cards.get("a")?.failures, (clock.now() - started) / MINUTE]).toEqual([0, 481]);
+});
+
+test("a conflict at the hand-in costs no attempt, and the next session finds it in its folder", async () => {
+  const { run, origin } = crew();
+  const agent = scriptedAgent({
+    implement({ checkouts }) {
+      writeFiles(checkouts[0].path, feature("a"));
+      if (agent.turns.length === 1) origin.commit("main", { a: "theirs\n", "test/a.sh": "true\n" });
+      else writeFiles(checkouts[0].path, feature("more"));
+    },
+  });
+  expect(states(await run({ agent, maxAttempts: 1, cards: [card("a")] }))).toEqual(["a merged"]);
+  expect(agent.turns.findLast(({ kind }) => kind === "implement")?.prompt).toContain(
+    "The two conflict in a, test/a.sh",
+  );
+});

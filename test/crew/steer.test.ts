@@ -1,0 +1,129 @@
+import { join } from "node:path";
+import { answerCard, closeCard, editCard, importCards } from "everyline/crew";
+import { expect, test } from "vitest";
+import { readBacklog } from "../../src/cli/board/backlog-file.ts";
+import { earlierAttempts } from "../../src/crew/work/earlier-attempts.ts";
+import { tempDir, writeFiles } from "../support/repository.ts";
+import { added, crewBoard, merged, token } from "./support.ts";
+
+const card = (id: string, more = {}) => ({ id, title: id, spec: "As specified.", ...more });
+
+test("an answer reopens a parked card, and its next worker is told that and the earlier assumptions", async () => {
+  const { board, bring, attempt, card } = await crewBoard();
+  await bring("claimed");
+  await expect(answerCard(board, { card: "a", text: "MIT." })).rejects.toThrow("rule card-state");
+  await attempt("w1", { type: "assumed", card: "a", text: "Dates are in UTC." });
+  await attempt("w1", { type: "parked", card: "a", reason: "Which licence?" });
+  await expect(answerCard(board, { card: "a", text: "MIT.", by: "w1" })).rejects.toThrow("rule coordinator-only");
+  await expect(answerCard(board, { card: "a", text: token })).rejects.toThrow("rule no-credentials");
+  expect(await answerCard(board, { card: "a", text: "MIT." })).toMatchObject({ state: "open" });
+  expect(earlierAttempts(card(), []).join("\n")).toMatch(/Which licence.*MIT.*in UTC/s);
+});
+
+test.each([
+  ["claimed", { waiver: "It is documentation." }, "claimed"],
+  ["verified", { title: "A better title" }, "verified"],
+  ["verified", { spec: "Something else." }, "open"],
+  ["handed-in", { reproduce: "make other" }, "open"],
+  ["claimed", { after: ["b"] }, "open"],
+])("a card that is %s and is edited with %j is then %s, and has lost no attempt", async (from, changes, state) => {
+  const { board, bring, attempt, card } = await crewBoard();
+  await attempt("person", added("b"));
+  await bring(from);
+  await editCard(board, { card: "a", ...changes });
+  expect({ ...card()?.task, ...card() }).toMatchObject({ ...changes, state, failures: 0 });
+});
+
+test("work that was verified under a waiver is not merged once that is taken away", async () => {
+  const { board, bring, card } = await crewBoard();
+  await editCard(board, { card: "a", waiver: "It is documentation.", reproduce: "make a" });
+  await bring("verified");
+  await editCard(board, { card: "a", waiver: "" });
+  expect(card()).toMatchObject({ state: "open", waiver: undefined, task: { reproduce: "make a" } });
+  await editCard(board, { card: "a", reproduce: null });
+  expect(card()?.task.reproduce).toBeUndefined();
+});
+
+test.each([
+  [{ after: ["b"] }, "rule no-cycle"],
+  [{ after: ["typo"] }, "rule known-card"],
+  [{ waiver: "I cannot test it.", by: "w1" }, "rule coordinator-only"],
+  [{ spec: token }, "rule no-credentials"],
+  [{ title: " " }, "title: must not be blank"],
+  [{ titel: "A" }, "unknown field"],
+  [{}, "nothing to change"],
+])("the edit %j is refused", async (changes, message) => {
+  const { board, attempt } = await crewBoard();
+  await attempt("person", added("b", ["a"]));
+  await expect(editCard(board, { card: "a", ...changes })).rejects.toThrow(message);
+});
+
+test("a card is neither edited nor closed during its merge, or after it", async () => {
+  const { board, bring, attempt } = await crewBoard();
+  await bring("verified");
+  await attempt("lead", { type: "reserved", card: "a", workspace: "a-1" });
+  await expect(closeCard(board, { card: "a", reason: "No." })).rejects.toThrow("lead is merging a");
+  await attempt("lead", merged("a"));
+  await expect(editCard(board, { card: "a", spec: "More." })).rejects.toThrow("already merged");
+});
+
+test.each([
+  [false, { state: "open", waitsFor: [] }],
+  [true, { state: "parked", reason: expect.stringContaining("which is not wanted: No.") }],
+])("closing a card with unwanted: %s says what becomes of those that wait for it", async (unwanted, row) => {
+  const { board, attempt } = await crewBoard();
+  await attempt("person", added("b", ["a"]));
+  expect(await closeCard(board, { card: "a", reason: "No.", unwanted })).toMatchObject({
+    state: "closed",
+    waiting: [{ id: "b", ...row }],
+  });
+});
+
+test("an import takes cards in any order, and a repeat adds nothing and undoes no edit", async () => {
+  const { board, state } = await crewBoard();
+  const cards = [card("c", { after: ["b", "a"] }), card("b")];
+  expect(await importCards(board, cards)).toEqual({ added: ["b", "c"], known: [] });
+  await editCard(board, { card: "c", spec: "Better.", after: [] });
+  const { version } = state;
+  expect([await importCards(board, cards), state.version]).toEqual([{ added: [], known: ["b", "c"] }, version]);
+});
+
+test.each([
+  [card("c", { after: ["typo"] }), "Card c: There is no card typo"],
+  [card("c", { after: ["c"] }), "rule no-cycle"],
+  [card("c", { spec: token }), "rule no-credentials"],
+  [card("c", { spec: undefined }), "Card 2 (c): Invalid task: spec: is required"],
+  [card("c", { waver: "Docs." }), "waver: unknown field"],
+  [card("a"), "already a card a"],
+  [card("b"), "two cards b"],
+  ["c", "must be a card"],
+])("an import with %j adds no card at all", async (bad, message) => {
+  const { board, state } = await crewBoard();
+  await expect(importCards(board, [card("b"), bad])).rejects.toThrow(message);
+  expect([...state.cards.keys()]).toEqual(["a"]);
+});
+
+function backlog(text: string | Buffer) {
+  const dir = tempDir();
+  writeFiles(dir, { "cards.yaml": text });
+  return readBacklog(join(dir, "cards.yaml"));
+}
+
+test("a backlog file is read as people write it", () => {
+  const text =
+    "\uFEFFcards:\r\n  - id: 007\r\n    spec: |\r\n      One.\r\n    after: a, b\r\n    targets: [3.10]\r\n    waiver:\r\n";
+  expect(backlog(text)).toEqual([
+    { id: "007", spec: "One.\n", after: ["a", "b"], targets: [{ branch: "3.10" }], waiver: null },
+  ]);
+});
+
+test.each([
+  ["", "must hold a list"],
+  ["id: a\n", "must hold a list"],
+  ["- id: a\n  id: b\n", "line 2"],
+  ["- id: a\n---\n- id: b\n", "multiple documents"],
+  ["- title: !important fix\n", "Unresolved tag"],
+  [Buffer.from("- id: caf\xe9\n", "latin1"), "Save it as UTF-8"],
+])("the backlog file %j is refused with the cause", (text, message) => {
+  expect(() => backlog(text)).toThrow(message);
+});

@@ -1,0 +1,78 @@
+import { type BoardEvent, replay } from "everyline/crew";
+import { scriptedAgent } from "everyline/testing";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { systemClock } from "../../src/crew/clock.ts";
+import { card, crew, idIn } from "../crew/project.ts";
+import { HOUR } from "../crew/support.ts";
+import { writeFiles } from "../support/repository.ts";
+
+const CARDS = 200;
+
+test("a night of 200 cards with kills, outages and clock jumps merges each once, and parks none", async () => {
+  const rolls = fc.sample(fc.noBias(fc.nat(999)), { seed: 20260301, numRuns: 50_000 });
+  const chance = (perThousand: number) => (rolls.pop() as number) < perThousand;
+  const { run, board, adapters, origin, files } = crew({ main: { "check.sh": "true\n" } });
+  // Evidence has its own tests. A waiver spares each card the control break's runs.
+  const cards = Array.from({ length: CARDS }, (_, n) =>
+    card(`c${n}`, { waiver: "It is data.", after: n % 5 === 4 ? [`c${n - 1}`] : [] }),
+  );
+  const met = { kills: 0, model: 0, host: 0, jumps: 0 };
+
+  /** Once it has begun, an outage lasts for this many calls. */
+  const failing = (what: "model" | "host", perThousand: number, calls: number) => {
+    let left = 0;
+    return () => {
+      if (left === 0 && chance(perThousand)) [left, met[what]] = [calls, met[what] + 1];
+      if (left > 0 && left--) throw new Error(what === "model" ? "429 Too Many Requests" : "Bad gateway.");
+    };
+  };
+  const [model, gateway] = [failing("model", 25, 4), failing("host", 4, 6)];
+  const agent = scriptedAgent({
+    implement({ prompt, checkouts: [{ path }] }) {
+      model();
+      writeFiles(path, { [idIn(prompt)]: idIn(prompt) });
+    },
+  });
+  const findPullRequest = async (...call) => {
+    gateway();
+    return adapters.host.findPullRequest(...call);
+  };
+  let offset = 0;
+  const clock = { ...systemClock, now: () => Date.now() + offset };
+
+  for (let killed = true; killed; ) {
+    killed = false;
+    const stop = new AbortController();
+    // A killed process writes nothing more: the effect that it was about to record stays unrecorded.
+    const append = async (version: number, event: BoardEvent) => {
+      if (!killed && chance(4)) [killed, met.kills] = [true, met.kills + 1];
+      if (killed) stop.abort();
+      stop.signal.throwIfAborted();
+      if (chance(8)) [offset, met.jumps] = [offset + (chance(500) ? HOUR : -HOUR), met.jumps + 1];
+      return board.append(version, event);
+    };
+    const options = {
+      agent,
+      cards,
+      clock,
+      signal: stop.signal,
+      maxAttempts: 1,
+      retryDelay: 10,
+      workers: 2,
+      cleanUp: false,
+    };
+    await run({ ...options, board: { ...board, append }, host: { ...adapters.host, findPullRequest } }).catch(
+      (error) => {
+        if (!killed) throw error;
+      },
+    );
+  }
+
+  const events = await board.read();
+  const unmerged = [...replay(events).cards.values()].filter(({ state }) => state !== "merged");
+  expect(unmerged.map(({ id, state, reason }) => `${id} ${state}: ${reason}`)).toEqual([]);
+  expect([files().length, Number(origin.git("rev-list", "--count", "main"))]).toEqual([CARDS + 1, CARDS + 1]);
+  expect(events.filter(({ type }) => type === "evicted" || type === "parked")).toEqual([]);
+  expect(Math.min(...Object.values(met)), JSON.stringify(met)).toBeGreaterThan(1);
+}, 1_800_000);
