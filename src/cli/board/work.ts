@@ -70,7 +70,10 @@ export async function checkout(context: Context, id: string): Promise<Reply> {
 
 export async function handIn(context: Context, id: string, account: Account): Promise<Reply> {
   const { command } = context;
-  const result = await handInCard(seatOf(context), id, account);
+  const seat = seatOf(context);
+  // A worker usually stands in its folder, which a conflict replaces, and git cannot start in a folder that is gone.
+  process.chdir(context.dir);
+  const result = await handInCard(seat, id, account);
   if (result.status === "parked") return outcome(id, result);
   if (result.status === "conflict") {
     const folders = result.folders.map(({ repository, branch, path, conflicts }) => ({
