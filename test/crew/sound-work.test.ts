@@ -130,7 +130,7 @@ test("an observer gets the diff and a checkout, and the input that breaks the wo
 test("a card whose pull request was closed during its work is parked, and says so", async () => {
   const { adapters, start, handIn, card, origin } = await crewAtWork();
   await start("a");
-  const findPullRequest = async () => ({ ...line, state: "closed", url: "pulls/1" });
+  const findPullRequest = async () => ({ ...line, base: "main", body: "", state: "closed", url: "pulls/1" });
   await handIn("a", { host: { ...adapters.host, findPullRequest } });
   expect([card("a")?.state, origin.branches()]).toEqual(["parked", ["main"]]);
   expect(card("a")?.reason).toMatch(/^pulls\/1 was closed while the card was being worked on/);

@@ -13,6 +13,7 @@ test("a night of 200 cards with kills, outages and clock jumps merges each once,
   const rolls = fc.sample(fc.noBias(fc.nat(999)), { seed: 20260301, numRuns: 50_000 });
   const chance = (perThousand: number) => (rolls.pop() as number) < perThousand;
   const { run, board, adapters, origin, files } = crew({ main: { "check.sh": "true\n" } });
+  const evening = origin.tip("main");
   // Evidence has its own tests. A waiver spares each card the control break's runs.
   const cards = Array.from({ length: CARDS }, (_, n) =>
     card(`c${n}`, { waiver: "It is data.", after: n % 5 === 4 ? [`c${n - 1}`] : [] }),
@@ -72,7 +73,7 @@ test("a night of 200 cards with kills, outages and clock jumps merges each once,
   const events = await board.read();
   const unmerged = [...replay(events).cards.values()].filter(({ state }) => state !== "merged");
   expect(unmerged.map(({ id, state, reason }) => `${id} ${state}: ${reason}`)).toEqual([]);
-  expect([files().length, Number(origin.git("rev-list", "--count", "main"))]).toEqual([CARDS + 1, CARDS + 1]);
+  expect([files().length, Number(origin.git("rev-list", "--count", `${evening}..main`))]).toEqual([CARDS + 1, CARDS]);
   expect(events.filter(({ type }) => type === "evicted" || type === "parked")).toEqual([]);
   expect(Math.min(...Object.values(met)), JSON.stringify(met)).toBeGreaterThan(1);
 }, 1_800_000);
