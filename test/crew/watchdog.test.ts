@@ -162,3 +162,10 @@ test("a card that is interrupted again and again is parked in the end", async ()
   }
   expect(card()).toMatchObject({ state: "parked", failures: 0, reason: "It was interrupted 10 times. Killed." });
 });
+
+test("a newcomer to a crew that died long ago frees it at once", async () => {
+  const { board, clock, attempt } = await crewBoard({ w1: "worker" });
+  await clock.advance(HOUR);
+  await attempt("new", { type: "joined", role: "worker" });
+  expect(await keepWatch(board, "new")).toEqual(["w1"]);
+});

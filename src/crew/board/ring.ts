@@ -31,6 +31,11 @@ export function wasMissed(board: BoardState, member: Member, now: number): boole
   const longestGap = Math.max(silenceOf(board) / 2, SHORTEST_SLEEP);
   const last = member.writes.at(-1)?.number ?? 0;
   return ring(board).some(({ name, writes }) => {
+    // A newcomer has slept through nothing, and should not have to wait out the limit for a crew that died yesterday.
+    const [joined] = writes;
+    if (joined && joined.number > last && Date.parse(joined.at) - Date.parse(member.heard) > silenceOf(board)) {
+      return true;
+    }
     const since = writes.slice(writes.findLastIndex(({ number }) => number <= last) + 1);
     const times = [member.heard, ...since.map(({ at }) => at)].map(Date.parse).concat(now);
     const gaps = times.slice(1).map((time, i) => time - (times[i] as number));
