@@ -1,4 +1,5 @@
 // The built command and the Action, against a real Gitea. Only the model is scripted.
+import { execFileSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -199,4 +200,51 @@ test("the README's workflow answers a merge under act, and later events go on fr
   expect(statuses.map(({ status }) => status)).toEqual(["merged", "open", "not-started", "not-started"]);
   await json(["update", "1"]);
   expect(git(cwd, "ls-remote", "--heads").match(/everyline\/.*/g)).toEqual(["everyline/backport-1/renamed"]);
+});
+
+test("a board takes its git host, author and signing from the file, and leaves its work as a pull request", async () => {
+  const { cwd, env, api } = await merged("board", "squash");
+  const [dir, elsewhere] = [tempDir(), tempDir()];
+  execFileSync(debianProgram("ssh-keygen", "openssh-client"), [
+    "-q",
+    "-t",
+    "ed25519",
+    "-N",
+    "",
+    "-f",
+    join(cwd, "key"),
+  ]);
+  const more = { author: { name: "Night shift", email: "night@example.invalid" }, sign: "key" };
+  writeFiles(cwd, { "everyline.yaml": readFileSync(join(cwd, "everyline.yaml"), "utf8") + stringify(more) });
+  async function as(name: string, ...args: string[]) {
+    const folder = args[0] === "init" ? cwd : elsewhere;
+    const { exitCode, stdout, stderr } = await everyline(
+      folder,
+      env,
+      "board",
+      "--dir",
+      dir,
+      "--as",
+      name,
+      ...args,
+      "--json",
+    );
+    expect(exitCode, stderr + stdout).toBe(0);
+    return JSON.parse(stdout);
+  }
+  expect(JSON.stringify(await as("lead", "init", "--delivery", "pull-request"))).not.toContain(gitea.token);
+  await as("lead", "add", "--id", "a", "--title", "Add a", "--spec", "Add the file.");
+  await as("lead", "join", "--role", "coordinator");
+  await as("worker", "join", "--role", "worker");
+  await as("worker", "claim", "a");
+  writeFiles((await as("worker", "checkout", "a")).path, { "a.js": "", "test/a.js": 'require("../a");' });
+  await as("worker", "hand-in", "a", "--summary", "Adds the file.");
+  await as("lead", "verify", "a");
+  await as("lead", "merge", "a");
+
+  expect(await api("GET", "pulls?state=open")).toMatchObject([
+    { base: { ref: "main" }, head: { ref: "everyline/a/main" } },
+  ]);
+  git(cwd, "fetch");
+  expect(git(cwd, "cat-file", "commit", "origin/everyline/a/main")).toMatch(/^author Night shift .*^gpgsig /ms);
 });

@@ -9,6 +9,7 @@ import { EverylineError } from "../../errors.ts";
 import { parse } from "../../input/parse.ts";
 import { repositorySettingsSchema } from "../../task/settings.ts";
 import type { RepositorySettings } from "../../task/types.ts";
+import { boardSettingsFromFile } from "../config/board-settings.ts";
 import { resolveFolder } from "../guard/state.ts";
 import { readText } from "./backlog-file.ts";
 import type { Context, Reply } from "./verb.ts";
@@ -16,6 +17,7 @@ import { seatOf } from "./work.ts";
 
 /** What is left out stays as the board has it. A blank text takes a setting away. */
 export interface InitOptions {
+  config?: string;
   repository?: string;
   base?: string;
   verify?: string;
@@ -37,7 +39,12 @@ export interface InitOptions {
 
 export async function init(context: Context, options: InitOptions): Promise<Reply> {
   const { board, dir, name, state } = context;
-  const wanted = settingsFrom(options, state.settings);
+  const saved = await boardSettingsFromFile(options, !state.settings);
+  const before = saved ? ({ ...state.settings, ...saved } as BoardSettings) : state.settings;
+  const wanted = settingsFrom(saved ? { ...options, repository: undefined } : options, before);
+  if (saved && !wanted.repositories[0]?.checks?.verify) {
+    throw new EverylineError("invalid-settings", "A board needs checks.verify in the settings, or --verify.");
+  }
   const [repository] = wanted.repositories as [RepositorySettings];
   const url = wanted.remotes?.[repository.id];
   const isNew = (settings: BoardSettings) => JSON.stringify(state.settings) !== JSON.stringify(settings);
@@ -103,7 +110,9 @@ function settingsFrom(options: InitOptions, before?: BoardSettings): BoardSettin
   const remote = options.repository === undefined ? undefined : remoteOf(options.repository.trim());
   const checks = changed(first?.checks, { install, setup, verify });
   const given = changed(first, { id: remote?.id, defaultBranch: base, checks, testPaths: tests });
-  return changed({ delivery: "merge", ...DEFAULTS, ...before } as BoardSettings, {
+  // A URL in place of the file's repository must not go on through the file's git host.
+  const kept = remote ? { ...before, connection: undefined } : before;
+  return changed({ delivery: "merge", ...DEFAULTS, ...kept } as BoardSettings, {
     repositories: [parse(repositorySettingsSchema, given, "invalid-settings", "settings"), ...others],
     remotes: remote && { [remote.id]: remote.url },
     env,

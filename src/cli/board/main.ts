@@ -31,6 +31,7 @@ export async function runBoard(argv: string[]): Promise<number> {
     .description("Lets several agents share one repository through a board of cards.")
     .addOption(new Option("--dir <folder>", "the board's folder").env("EVERYLINE_BOARD"))
     .addOption(new Option("--as <name>", "the member who acts").env("EVERYLINE_MEMBER"))
+    .option("--config <file>", "the everyline.yaml from which init copies the settings")
     .option("--json", "print the result as JSON")
     .configureHelp({ showGlobalOptions: true })
     .addHelpText("after", EXAMPLE)

@@ -25,12 +25,14 @@ export function shiftVerbs(define: Define): void {
     "nothing",
     async (context, options: InitOptions, verb: Command) => {
       const missing = (["repository", "base", "verify"] as const).filter((name) => options[name] === undefined);
-      if (!context.state.settings && missing.length > 0)
-        verb.error(`error: a new board needs --${missing.join(", --")}`);
-      return (await import("./init.ts")).init(context, options);
+      const { config } = verb.optsWithGlobals();
+      const { usesFile } = await import("../config/board-settings.ts");
+      if (!context.state.settings && missing.length > 0 && !usesFile({ ...options, config }, true))
+        verb.error(`error: a new board needs everyline.yaml, or --${missing.join(", --")}`);
+      return (await import("./init.ts")).init(context, { ...options, config });
     },
   )
-    .option("--repository <url>", "a git URL or a path, with no credential in it")
+    .option("--repository <url>", "a git URL or a path, with no credential in it; or an id in everyline.yaml")
     .option("--base <branch>", "the branch that cards are merged into")
     .option("--verify <command>", "exits with 0 when a checkout is healthy")
     .option("--install <command>", "installs dependencies, given only the manifests and lock files")

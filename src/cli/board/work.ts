@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { nativeGit } from "../../adapters/git/native/native-git.ts";
-import { localHost } from "../../adapters/hosts/local/local-host.ts";
 import { localShell } from "../../adapters/shell/local-shell.ts";
 import { ruleOf } from "../../crew/board/refusal.ts";
 import { cardOf } from "../../crew/board/state.ts";
@@ -16,6 +15,7 @@ import { followPublished, followPullRequests } from "../../crew/work/pull-reques
 import { verifyCard } from "../../crew/work/verify.ts";
 import { EverylineError } from "../../errors.ts";
 import { columns, fenced } from "../../text/plain.ts";
+import { commitOptionsOf, hostOf } from "../config/connection.ts";
 import { runProgram } from "./run-program.ts";
 import type { Context, Reply } from "./verb.ts";
 
@@ -27,7 +27,8 @@ export function seatOf({ dir, name, board, state: { settings } }: Context): Seat
   return {
     board,
     name,
-    host: localHost({ dir: join(dir, "pulls"), remotes: settings.remotes }),
+    host: hostOf(settings.connection?.host ?? { type: "local", dir: join(dir, "pulls"), remotes: settings.remotes }),
+    ...commitOptionsOf(settings.connection ?? {}),
     git: nativeGit({ dir: join(dir, "work"), cacheDir: join(dir, "cache") }),
     shell: localShell({
       env: Object.fromEntries((settings.env ?? []).map((name) => [name, process.env[name]])),

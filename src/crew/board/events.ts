@@ -10,6 +10,16 @@ export interface BoardSettings {
   repositories: RepositorySettings[];
   /** Each repository's URL, for members that have no git host of their own. Never with a credential. */
   remotes?: Record<string, string>;
+  /** The `board` command's copy of these fields of everyline.yaml. Never with a credential. */
+  connection?: {
+    host:
+      | { type: "github" | "gitlab"; baseUrl?: string }
+      | { type: "gitea"; baseUrl: string }
+      | { type: "local"; dir: string; remotes: Record<string, string> };
+    author?: { name: string; email: string };
+    sign?: { key: string };
+    signOff?: boolean;
+  };
   /** The names of the variables that the `board` command passes to the checks. Never their values. */
   env?: string[];
   /** What the `board` command's checks may reach. With `false` they are not confined. */

@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import type { BoardSettings } from "../../crew/board/events.ts";
+import { EverylineError } from "../../errors.ts";
+import { sameRepository } from "../../ports/pull-request-filter.ts";
+import { hostOf } from "./connection.ts";
+import { withLines } from "./lines.ts";
+import { configPath, readConfig } from "./read-config.ts";
+import { engineFor } from "./work-folder.ts";
+
+type Given = { config?: string; repository?: string };
+
+/** A file that was not named counts only for a new board, and only if `repository` is no URL or path. */
+export function usesFile({ config, repository }: Given, isNewBoard: boolean): boolean {
+  const isAddress = repository !== undefined && (/:|^[./~]/.test(repository) || existsSync(repository));
+  return Boolean(config) || (isNewBoard && !isAddress && existsSync(configPath()));
+}
+
+/** What everyline.yaml gives a board. The board keeps a copy, since its members run in other folders. */
+export async function boardSettingsFromFile(
+  given: Given,
+  isNewBoard: boolean,
+): Promise<Partial<BoardSettings> | undefined> {
+  if (!usesFile(given, isNewBoard)) return undefined;
+  const { repository } = given;
+  const path = configPath(given.config);
+  const config = readConfig(path);
+  const { host, author, sign, signOff, env, sandbox } = config;
+  const all = await withLines(config, { host: hostOf(host), git: engineFor(host) }, console.error);
+  const first = repository ? all.find(({ id }) => sameRepository(id, repository)) : all[0];
+  if (!first || (!repository && all.length > 1)) {
+    const ids = all.map(({ id }) => id).join(", ");
+    throw new EverylineError("invalid-options", `With ${path}, --repository must be one of ${ids}.`);
+  }
+  const remotes =
+    host.type === "local"
+      ? host.remotes
+      : Object.fromEntries(all.map(({ id }) => [id, `${host.baseUrl ?? `https://${host.type}.com`}/${id}`]));
+  const repositories = [first, ...all.filter((other) => other !== first)];
+  return { repositories, remotes, env, sandbox, connection: { host, author, sign, signOff } };
+}
