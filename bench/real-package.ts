@@ -59,6 +59,8 @@ function addLockFile(clone: string, kept: string): void {
       "--package-lock",
       "--before=2022-01-01",
     ];
+    // Without the addresses in the lock file, `npm ci` would have to ask the registry for them.
+    flags.push("--omit-lockfile-registry-resolved=false");
     execFileSync("npm", ["install", ...flags, `--cache=${npmCache}`, "--loglevel=error"], { cwd: clone });
     mkdirSync(join(kept, ".."), { recursive: true });
     cpSync(join(clone, "package-lock.json"), kept);
