@@ -24,6 +24,7 @@ function pull(state, { spec = NOW, done = [spec], commit = TIP, ...more } = {}) 
     commit,
     proven: true,
     rules: 2,
+    base: BASE,
     spec,
     done,
     title: "",
@@ -31,7 +32,7 @@ function pull(state, { spec = NOW, done = [spec], commit = TIP, ...more } = {}) 
     ...more,
   };
   const body = writeBody({ before: "", record, notice: "", report: "", lines: "", after: "" });
-  return { pullRequest: { state, body, url: "https://git.test/1", headCommit: TIP } };
+  return { pullRequest: { state, body, base: "2.x", url: "https://git.test/1", headCommit: TIP } };
 }
 
 test.each([
@@ -40,6 +41,17 @@ test.each([
   ["an open pull request that is up to date", "opened", { ...pull("open"), base: BASE, tip: TIP }],
   ["a person's commit on top of it", "opened", { ...pull("open", { commit: OTHER }), ...ours(commitFor(NOW)) }],
   ["a claim from the first rules", "describe", { ...pull("open", { rules: undefined }), ...ours(commitFor(NOW)) }],
+  ["a line that has moved", "opened", { ...pull("open", { base: OTHER }), ...ours(commitFor(NOW)) }],
+  [
+    "a line that now conflicts",
+    "revise",
+    { ...pull("open"), base: OTHER, tip: TIP, history: { work: [commitFor(NOW)], mergeBase: BASE, conflicts: true } },
+  ],
+  [
+    "a base that a person changed",
+    "base-changed",
+    { pullRequest: { ...pull("open").pullRequest, base: "3.x" }, tip: TIP },
+  ],
   ["a merged pull request", "merged", { ...pull("merged"), base: BASE }],
   ["feedback on a merged one", "already-merged", { ...pull("merged"), base: BASE, target: withFeedback }],
   [
