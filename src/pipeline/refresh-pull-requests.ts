@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import { messageOf } from "../errors.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
+import type { PullRequest } from "../ports/git-host.ts";
 import { roomIn } from "../pull-request/compose.ts";
 import { limitsOf } from "../pull-request/fit.ts";
 import { linesSection } from "../pull-request/lines-section.ts";
@@ -95,4 +96,11 @@ function noticeFor({ record, notice }: Body, outcome: Outcome): string {
   if (outcome.staleEvidence !== record.commit) return notice;
   const warning = `> ⚠️ **The evidence below is for an earlier commit**, ${record.commit.slice(0, 10)}. The branch has changed since.`;
   return [warning, others].filter(Boolean).join("\n\n");
+}
+
+/** Takes back a claim from the first rules of evidence, in a pull request that no run will judge again, such as one that a crew has left to a person. */
+export async function withdrawOutdatedClaim({ host }: Remotes, pullRequest: PullRequest): Promise<void> {
+  const body = readBody(pullRequest.body);
+  if (!body || !hasOutdatedClaim(body.record)) return;
+  await host.updatePullRequest(pullRequest, { title: pullRequest.title, body: writeBody(withoutOutdatedClaim(body)) });
 }

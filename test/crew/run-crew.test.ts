@@ -179,3 +179,22 @@ test("a card on a base that already fails is merged on the evidence of the agent
   };
   expect(states(await run({ agent: scriptedAgent({ implement }), cards: [card("a")] }))).toEqual(["a merged"]);
 });
+
+test("a card with a source is refused, since a crew does not pick", async () => {
+  const cards = [card("a", { source: { commits: ["a".repeat(40)] } })];
+  await expect(crew().run({ cards })).rejects.toThrow("cannot have a source");
+});
+
+test("a published card's pull request loses a claim that the first rules made", async () => {
+  const { run, adapters } = crew();
+  const options = { delivery: "pull-request" as const, cards: [card("a")] };
+  await run(options);
+  const find = () => adapters.host.findPullRequest({ ...line, head: "everyline/a/main", base: "main" });
+  const found = await find();
+  const body = found.body
+    .replace('"proven":false,"tested":true,"rules":2', '"proven":true')
+    .replace("**Tested", "**Proven");
+  await adapters.host.updatePullRequest(found, { title: found.title, body });
+  await run(options);
+  expect((await find()).body).toContain("**Unproven on `main`.**");
+});

@@ -42,6 +42,7 @@ export function linkRefusal(board: BoardState, card: Card, after: string): Found
 }
 
 export function taskRefusal({ targets }: Task): Found {
+  if (task?.source) return refuse("well-formed", "A card cannot have a source. Backport it with executePlan.");
   if (!targets.some(({ createFrom }) => createFrom)) return undefined;
   return refuse("well-formed", "A card cannot start a new line, since only a person merges that. Use executePlan.");
 }

@@ -1,11 +1,12 @@
 import { mergeOntoLine } from "../../change/merge.ts";
+import { levelOf } from "../../gates/proof.ts";
 import { type Committed, commitChange } from "../../pipeline/commit.ts";
 import { createJob, isUntouched } from "../../pipeline/job.ts";
 import { pushChange } from "../../pipeline/push.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
 import type { Action, CheckedWork, Work } from "../board/events.ts";
 import { proofProblem } from "../board/evidence.ts";
-import { type CardWork, pendingWork } from "../board/state.ts";
+import { type Card, type CardWork, pendingWork } from "../board/state.ts";
 import { type Assignment, asReason, cardError, targetOf } from "./assignment.ts";
 import { describeConflict } from "./conflicts.ts";
 import { blameBase, judgeWork, proofIn, withReview } from "./judge-work.ts";
@@ -43,7 +44,7 @@ export async function bringUpToDate(
     );
     if (!work) return giveBack(assignment, `${target.workBranch} is gone from the remote.`, false);
     if (work.commit !== verified.commit) return sendToVerifier(assignment, work);
-    if (!merging || (onLine && verified.base === line)) continue;
+    if (!merging || (onLine && verdictHolds(card, verified, line))) continue;
     const update = await commitOnLine(assignment, workspace, verified, line);
     if ("status" in update) return update;
     updates.set(verified, update);
@@ -86,9 +87,9 @@ async function commitOnLine(
     return { status: "parked", reason };
   }
 
-  // If the line has not moved, the tree is the one that was verified.
-  const found =
-    verified.base === line && verified.proof ? undefined : await judgeWork(context, job, laid.tree, verified.test);
+  const found = verdictHolds(card, verified, line)
+    ? undefined
+    : await judgeWork(context, job, laid.tree, verified.test);
   const broken = await blameBase(job, found?.gates);
   context.signal.throwIfAborted();
   if (broken) return { status: "blocked", reason: asReason(broken) };
@@ -102,6 +103,11 @@ async function commitOnLine(
   const problem = found?.failure ?? proofProblem(card, work);
   if (!problem) return { committed, work };
   return giveBack(assignment, `It passed alone, but fails on ${branch} as it is now. ${problem}`, true);
+}
+
+/** Whether the line has not moved since the verdict, and that verdict was reached under today's rules of evidence. */
+function verdictHolds({ waiver }: Card, { base, proof, gates = [] }: CardWork, line: string): boolean {
+  return base === line && proof !== undefined && (waiver !== undefined || levelOf(gates) !== undefined);
 }
 
 async function giveBack({ record, card }: Assignment, why: string, failed: boolean): Promise<Setback> {

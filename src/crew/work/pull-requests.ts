@@ -3,7 +3,7 @@ import { baseChanged } from "../../pipeline/find-pull-request.ts";
 import { createJob } from "../../pipeline/job.ts";
 import type { Outcome } from "../../pipeline/outcome.ts";
 import { openPullRequests } from "../../pipeline/pull-request.ts";
-import { refreshPullRequests } from "../../pipeline/refresh-pull-requests.ts";
+import { refreshPullRequests, withdrawOutdatedClaim } from "../../pipeline/refresh-pull-requests.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
 import { marksAsked } from "../../records/trailers.ts";
@@ -56,8 +56,10 @@ export async function followPullRequests({
     const found = await context.remotes.findPullRequest(targetOf(plan, work));
     const moved = baseChanged(work, found);
     if (moved) reason = moved;
-    else if (!found || found.state === "open") left.push(work);
-    else if (found.state === "closed") reason = `${found.url} was closed without a merge.`;
+    else if (!found || found.state === "open") {
+      left.push(work);
+      if (found) await withdrawOutdatedClaim(context.remotes, found);
+    } else if (found.state === "closed") reason = `${found.url} was closed without a merge.`;
     else if (card.state !== "published" && found.headCommit !== work.commit) {
       reason = `${found.url} was merged at another commit than the one that was verified.`;
     } else

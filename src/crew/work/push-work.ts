@@ -8,6 +8,7 @@ import type { Line } from "../../task/types.ts";
 import type { Action, HandedWork } from "../board/events.ts";
 import { type Assignment, asReason, cardError } from "./assignment.ts";
 import { proofIn } from "./judge-work.ts";
+import { keepDiff } from "./keep-diff.ts";
 import { parentsOf, workOf } from "./work-branch.ts";
 
 /** A target that the card's work left alone, and why. */
@@ -17,11 +18,12 @@ export type Pushed = { status: "handed-in"; work: HandedWork[] } | { status: "pa
 
 /** Commits and pushes what has passed, and records the hand-in. It is safe to repeat after a crash at any point. */
 export async function pushWork(
-  { context, plan, card, check, record }: Assignment,
+  assignment: Assignment,
   workspace: string,
   changes: readonly Change[],
   unchanged: readonly Unchanged[],
 ): Promise<Pushed> {
+  const { context, plan, card, check, record } = assignment;
   for (const { job } of changes) {
     const pullRequest = await context.remotes.findPullRequest(job.target);
     if (!pullRequest || pullRequest.state === "open") continue;
@@ -49,6 +51,7 @@ export async function pushWork(
   for (const committed of commits) {
     const pushed = await pushChange(context, plan, committed);
     if ("error" in pushed) throw cardError(pushed.error);
+    await keepDiff(assignment, committed.job.store, workOf(committed));
   }
   await record(action);
   return { status: "handed-in", work };
