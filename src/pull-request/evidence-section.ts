@@ -97,7 +97,9 @@ function pairRuns(results: readonly GateResult[]): Pair[] {
 /** The last line that says something. A TAP stream ends in figures such as its duration, so its counts stand for it. */
 function telling(run: Evidence): string {
   const counts = [...run.output.matchAll(/^# (pass|fail) +(\d+)$/gm)].slice(-2);
-  return counts.map(([, word, n]) => `${word} ${n}`).join(", ") || lastLine(run);
+  // Node ends a crash with its own version, so there the error's first line is taken.
+  const crash = /\nNode\.js v[\d.]+$/.test(run.output) && run.output.match(/^\w*Error\b.*/m)?.[0];
+  return counts.map(([, word, n]) => `${word} ${n}`).join(", ") || crash || lastLine(run);
 }
 
 /** Up to `most` names, and how many more there are. */

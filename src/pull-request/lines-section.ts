@@ -42,9 +42,11 @@ export function linesSection(
     const rows = lines.slice(0, room).map((line) => row(line, Math.min(400, room - lines.length)));
     const more = lines.length - rows.length;
     return [
-      "### Other lines",
+      // A backport's original has the same list, in its comment.
+      plan.task.source ? "<details><summary>Other lines</summary>" : "### Other lines",
       rows.length && [table(["Line", "Outcome", "Note"], []), ...rows].join("\n"),
       more && `${more} not shown.`,
+      plan.task.source && "</details>",
     ]
       .filter(Boolean)
       .join("\n\n");

@@ -41,8 +41,8 @@ export function linkRefusal(board: BoardState, card: Card, after: string): Found
   return reached.has(card.id) ? refuse("no-cycle", `${card.id} would wait for itself, through ${after}.`) : undefined;
 }
 
-export function taskRefusal({ targets }: Task): Found {
-  if (task?.source) return refuse("well-formed", "A card cannot have a source. Backport it with executePlan.");
+export function taskRefusal({ targets, source }: Task): Found {
+  if (source) return refuse("well-formed", "A card cannot have a source. Backport it with executePlan.");
   if (!targets.some(({ createFrom }) => createFrom)) return undefined;
   return refuse("well-formed", "A card cannot start a new line, since only a person merges that. Use executePlan.");
 }
