@@ -33,7 +33,8 @@ test("an open pull request is returned with no agent, no command and no fetch", 
   const [first] = (await run(fix)).targets;
   events.length = 0;
   const [again] = (await run(noAgent, { task: { spec: "max 1 2 must be 2.\r\n" } })).targets;
-  expect(again).toEqual({ ...first, gates: [] });
+  const { seconds, steps, ...lasting } = first;
+  expect(again).toMatchObject({ ...lasting, action: "none", gates: [] });
   expect(events.map(({ type }) => type)).toEqual(["target-finished"]);
 });
 
@@ -72,7 +73,7 @@ test("pushed work with no pull request is checked again and opened, with no agen
   expect(pull("2.x").body).toContain("| Review | ➖\u00a0not run");
 });
 
-test("feedback adds a commit on top of people's, and is judged against the true merge base", async () => {
+test("feedback adds a commit on top of people's, and is judged against the line as it now is", async () => {
   const { run, origin, host, pull } = project(
     { "1.x": old, "2.x": buggy },
     { checks: { verify: VERIFY }, maxChangedFiles: 1 },
@@ -80,8 +81,8 @@ test("feedback adds a commit on top of people's, and is judged against the true 
   );
   await run(fix);
   const theirs = origin.commit(work, { ".github/workflows/ci.yml": "on: push\n" });
-  // The line moves past the depth of a fetch, and even gets a fix of its own.
-  for (let i = 0; i < 3; i++) origin.commit("2.x", { "src/max.sh": healthy["src/max.sh"], later: `${i}` });
+  // The line moves past the depth of a fetch.
+  for (let i = 0; i < 3; i++) origin.commit("2.x", { later: `${i}` });
   host.edit(pull("2.x"), { title: "My title", body: `Above\n\n${pull("2.x").body}\n\nBelow`.replaceAll("\n", "\r\n") });
 
   const agent = scriptedAgent({ implement: note("as asked") });
@@ -89,7 +90,7 @@ test("feedback adds a commit on top of people's, and is judged against the true 
   const report = await run(agent, { task, git: nativeGit({ dir: tempDir(), history: 1 }) });
 
   expect(report.targets[1]).toMatchObject({ status: "opened", proven: true, commit: origin.tip(work), warnings: [] });
-  expect(origin.git("rev-parse", `${work}^`)).toBe(theirs);
+  expect(origin.git("rev-parse", `${work}^^1`, `${work}^^2`)).toBe(`${theirs}\n${origin.tip("2.x")}`);
   expect(origin.git("rev-list", "--count", `1.x..${workBranch("1.x")}`)).toBe("1");
   expect(agent.turns[0].prompt).toContain("Please add a note.");
   expect(agent.turns[1].prompt).toMatch(/ci\.yml \(new\)\nNOTE \(new\)\nsrc\/max\.sh \(changed\)\n`/);
@@ -215,7 +216,7 @@ test("a protected or blocked branch fails only its own target, with the remote's
   writeFileSync(join(origin.path, "hooks/update"), hook, { mode: 0o755 });
   origin.git("branch", `${work}/blocker`, "2.x");
   const report = await run(fix);
-  expect(results(report)).toEqual({ "1.x": "push-rejected", "2.x": "push-rejected", "3.x": "opened" });
+  expect(results(report)).toEqual({ "1.x": "push-rejected", "2.x": "work-branch-taken", "3.x": "opened" });
   expect(report.targets[0].error).toMatchObject({
     message: expect.stringContaining("1.x is frozen"),
     retryable: false,
