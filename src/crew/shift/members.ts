@@ -44,7 +44,7 @@ type Act = (seat: Seat, id: string) => Promise<{ status: string; reason?: string
 
 async function verifyOrMerge(shift: Shift, name: string, id: string, act: Act): Promise<void> {
   const { board, signal, stuck, outage } = shift;
-  const { state } = cardOf(await board.read(), id);
+  const { state, work } = cardOf(await board.read(), id);
   const hold = (why: string) => {
     if (!outage.hold(id, why)) stuck.set(id, why);
   };
@@ -55,8 +55,9 @@ async function verifyOrMerge(shift: Shift, name: string, id: string, act: Act): 
   } catch (error) {
     if (isNotAboutTheCard(error) || signal.aborted) throw error;
     const { kind, reason } = endingOf(error);
-    // Where someone else has moved the card on, it is not stuck.
-    const overtaken = ruleOf(error) && cardOf(await board.read(), id).state !== state;
+    // Where someone else has moved the card on, it is not stuck. It may be back in the same state, with new work.
+    const now = cardOf(await board.read(), id);
+    const overtaken = ruleOf(error) && (now.state !== state || now.work !== work);
     if (kind === "outage") hold(reason);
     else if (kind === "person" && state === "verified") await board.record(name, { type: "parked", card: id, reason });
     else if (!overtaken) stuck.set(id, reason);
@@ -86,6 +87,7 @@ async function mergePatiently({ board, options, signal }: Shift, seat: Seat, id:
 
 async function work(shift: Shift, name: string, card: string): Promise<void> {
   const { board, signal, budget, outage } = shift;
+  const { waiver } = cardOf(await board.read(), card);
   const ending = await onCard(shift.seat(name, card), card, (assignment) => attemptCard(shift, assignment)).catch(
     (error) => {
       if (isNotAboutTheCard(error)) throw error;
@@ -96,7 +98,9 @@ async function work(shift: Shift, name: string, card: string): Promise<void> {
   const stopped = signal.aborted ? "The crew was stopped." : budget.signal.aborted && "The cost limit was reached.";
   const { kind } = ending;
   const reason = asReason(ending.reason);
-  const cost = { failed: kind === "failed" || kind === "crash", interrupted: kind === "crashes" };
+  // The attempt was judged as the card stood when it began, so it may have failed for want of a waiver that it now has.
+  const waivedSince = waiver === undefined && cardOf(await board.read(), card).waiver !== undefined;
+  const cost = { failed: (kind === "failed" && !waivedSince) || kind === "crash", interrupted: kind === "crashes" };
   let action: Action = stopped
     ? { type: "released", card, reason: stopped, failed: false }
     : { type: "released", card, reason, ...cost };
