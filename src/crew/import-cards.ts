@@ -8,7 +8,7 @@ import { createTask } from "../task/create-task.ts";
 import { nameOf } from "../task/line.ts";
 import type { RepositorySettings, Task, TaskInput } from "../task/types.ts";
 import { refuseSecrets, typedText } from "./board/credentials.ts";
-import type { Action, BoardEvent } from "./board/events.ts";
+import { type Action, type BoardEvent, sameLine } from "./board/events.ts";
 import type { Board } from "./board/open-board.ts";
 import { refusalError, refuse } from "./board/refusal.ts";
 import { apply } from "./board/replay.ts";
@@ -69,13 +69,23 @@ export async function addCards(board: Board, by: string, cards: readonly Added[]
 function stepsToAdd(state: BoardState, card: Added): Action[] {
   const there = state.cards.get(card.task.id);
   const isSame = (other?: Pick<Added, "task" | "waiver">) =>
-    JSON.stringify([other?.task, other?.waiver]) === JSON.stringify([card.task, card.waiver]);
-  // An edit on the board outlives the list that the card came from.
-  if (there?.original && isSame(there.original)) return [];
+    other !== undefined && textOf(state, other) === textOf(state, card);
+  const onlyMoved = isSame(there) && JSON.stringify(there?.task) !== JSON.stringify(there?.original?.task);
+  // An edit on the board outlives the list that the card came from. Following the base is no such edit.
+  if (isSame(there?.original) && !onlyMoved) return [];
   if (!there || !isSame(there)) return [card];
   return card.after
     .filter((id) => !there.after.includes(id))
     .map((after) => ({ type: "linked", card: there.id, after }));
+}
+
+/** A card that names no target gets the base of the day, so a change of base does not make it another card. */
+function textOf({ settings, formerBases = [] }: BoardState, { task, waiver }: Pick<Added, "task" | "waiver">): string {
+  const targets = task.targets.map((target) => {
+    if (!formerBases.some((base) => sameLine(base, target))) return target;
+    return { ...target, branch: settings?.repositories.find(({ id }) => id === target.repository)?.defaultBranch };
+  });
+  return JSON.stringify([{ ...task, targets }, waiver]);
 }
 
 /** The cards as actions, each after those that it depends on. */

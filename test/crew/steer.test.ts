@@ -88,6 +88,22 @@ test("an import takes cards in any order, and a repeat adds nothing and undoes n
   expect([await importCards(board, cards), state.version]).toEqual([{ added: [], known: ["b", "c"] }, version]);
 });
 
+test("an import can be repeated after the base has changed, though closed and edited cards name the old one", async () => {
+  const { board, state } = await crewBoard();
+  const cards = [card("b"), card("c")];
+  await importCards(board, [...cards, card("moved")]);
+  await editCard(board, { card: "moved", targets: [{ branch: "trunk" }] });
+  await closeCard(board, { card: "b", reason: "It is done." });
+  await editCard(board, { card: "c", spec: "Better." });
+  for (const name of state.members.keys()) await board.record(name, { type: "left" });
+  const repositories = state.settings.repositories.map((settings) => ({ ...settings, defaultBranch: "trunk" }));
+  await board.record("person", { type: "configured", settings: { ...state.settings, repositories } });
+  expect(await importCards(board, [...cards, card("d")])).toEqual({ added: ["d"], known: ["b", "c"] });
+  await importCards(board, [card("moved", { after: ["d"] })]);
+  expect(state.cards.get("moved")?.after).toEqual(["d"]);
+  await expect(importCards(board, [card("b", { targets: [{ branch: "other" }] })])).rejects.toThrow("already a card b");
+});
+
 test.each([
   [card("c", { after: ["typo"] }), "Card c: There is no card typo"],
   [card("c", { after: ["c"] }), "rule no-cycle"],
@@ -118,10 +134,11 @@ test("a backlog file is read as people write it", () => {
 });
 
 test.each([
-  ["", "must hold a list"],
+  ["", "cards.yaml is empty"],
   ["id: a\n", "must hold a list"],
-  ["- id: a\n  id: b\n", "line 2"],
-  ["- id: a\n---\n- id: b\n", "multiple documents"],
+  ["- id: a\n  id: b\n", "cards.yaml:2:3: This is not valid YAML"],
+  ["- id: a\n---\n- id: b\n", "A second document starts here"],
+  ["- title: *bold*\n", "must be in quotes"],
   ["- title: !important fix\n", "Unresolved tag"],
   [Buffer.from("- id: caf\xe9\n", "latin1"), "Save it as UTF-8"],
 ])("the backlog file %j is refused with the cause", (text, message) => {

@@ -1,36 +1,14 @@
-import { readFileSync } from "node:fs";
-import { isScalar, parseDocument, visit } from "yaml";
 import type { CardInput } from "../../crew/import-cards.ts";
-import { EverylineError, messageOf } from "../../errors.ts";
+import { EverylineError } from "../../errors.ts";
+import { readYamlFile } from "../config/yaml-file.ts";
 import { names } from "./verb.ts";
 
 /** The cards in a YAML file: a list, by itself or under `cards`. `importCards` checks what each holds. */
 export function readBacklog(path: string): CardInput[] {
-  const value = readYaml(path);
+  const { value } = readYamlFile(path, path, "invalid-task");
   const cards = String(Object.keys(Object(value))) === "cards" ? Object(value).cards : value;
   if (Array.isArray(cards)) return cards.map(withLists);
   throw new EverylineError("invalid-task", `${path} must hold a list of cards, each starting with "- id:".`);
-}
-
-export function readText(path: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-  } catch (error) {
-    const cause = error instanceof TypeError ? "It is not UTF-8 text. Save it as UTF-8." : messageOf(error);
-    throw new EverylineError("invalid-options", `Cannot read ${path}: ${cause}`);
-  }
-}
-
-function readYaml(path: string): unknown {
-  const document = parseDocument(readText(path).replace(/\r\n?/g, "\n"), { merge: true });
-  // A warning is for such a thing as an unknown tag, by which text that starts with "!" would lose its first word.
-  const [problem] = [...document.errors, ...document.warnings];
-  if (problem) throw new EverylineError("invalid-task", `${path} is not valid YAML: ${problem.message.trim()}`);
-  // No field of a card is a number, and the line 3.10 must not become 3.1.
-  visit(document, (_, node) => {
-    if (isScalar(node) && typeof node.value === "number") node.value = node.source;
-  });
-  return document.toJS();
 }
 
 /** As on the command line, `after` and `targets` may be plain names. */

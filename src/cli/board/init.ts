@@ -10,8 +10,8 @@ import { parse } from "../../input/parse.ts";
 import { repositorySettingsSchema } from "../../task/settings.ts";
 import type { RepositorySettings } from "../../task/types.ts";
 import { boardSettingsFromFile } from "../config/board-settings.ts";
+import { readText } from "../config/yaml-file.ts";
 import { resolveFolder } from "../guard/state.ts";
-import { readText } from "./backlog-file.ts";
 import type { Context, Reply } from "./verb.ts";
 import { seatOf } from "./work.ts";
 
@@ -117,7 +117,7 @@ function settingsFrom(options: InitOptions, before?: BoardSettings): BoardSettin
     remotes: remote && { [remote.id]: remote.url },
     env,
     sandbox: sandboxOf(options, before?.sandbox),
-    houseRules: rules && readText(rules).replace(/\r\n?/g, "\n").trim(),
+    houseRules: rules && readText(rules, rules, "invalid-options").trim(),
     delivery,
     silence,
     ageLimit,

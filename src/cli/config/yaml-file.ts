@@ -66,7 +66,7 @@ export function readYamlFile(path: string, name: string, code: ErrorCode): YamlF
   };
 }
 
-function readText(path: string, name: string, code: ErrorCode): string {
+export function readText(path: string, name: string, code: ErrorCode): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, "\n");
   } catch (error) {

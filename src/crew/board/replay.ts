@@ -72,7 +72,7 @@ function applyToCrew(board: BoardState, event: Exclude<BoardEvent, { card: strin
     case "noted":
       break;
     case "configured":
-      board.settings = event.settings;
+      configure(board, event);
       break;
     case "joined":
       join(board, event);
@@ -107,6 +107,14 @@ function applyToCrew(board: BoardState, event: Exclude<BoardEvent, { card: strin
     default:
       throw unreadable(board, "is of an unknown type");
   }
+}
+
+function configure(board: BoardState, { settings }: EventOf<"configured">): void {
+  for (const { id, defaultBranch } of board.settings?.repositories ?? []) {
+    if (settings.repositories.some((now) => now.id === id && now.defaultBranch === defaultBranch)) continue;
+    board.formerBases = [...(board.formerBases ?? []), { repository: id, branch: defaultBranch }];
+  }
+  board.settings = settings;
 }
 
 function join(board: BoardState, { by, at, role, session }: EventOf<"joined">): void {

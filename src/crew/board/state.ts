@@ -19,6 +19,8 @@ export interface BoardState {
   /** How many events the log has. */
   version: number;
   settings?: BoardSettings;
+  /** The lines that were a repository's base before the settings changed. */
+  formerBases?: readonly CardLine[];
   cards: Map<string, Card>;
   /** Everyone who ever joined. Those who are present stand in the order of the ring. */
   members: Map<string, Member>;
