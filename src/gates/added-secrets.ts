@@ -69,7 +69,8 @@ async function notHeldIn(input: GateInput, suspects: Suspects, files: readonly F
   return left;
 }
 
-async function* texts(store: GitStore, changes: readonly FileChange[], side: "before" | "after") {
+/** The files on one side of these changes, as the text that is scanned. */
+export async function* texts(store: GitStore, changes: readonly FileChange[], side: "before" | "after") {
   const files = changes.flatMap(({ path, [side]: entry }) => (isBlob(entry) ? { path, id: entry.id } : []));
   const blobs = readBlobs(
     store,

@@ -6,6 +6,8 @@ import { marksAsked, type Trailers } from "../records/trailers.ts";
 import { refuseSecretText, type Secrets } from "../secrets/secrets.ts";
 import type { Context } from "./context.ts";
 import type { Change, Job } from "./job.ts";
+import { refusePickedCredentials } from "./picked-credentials.ts";
+
 /** A change that is a commit. */
 export interface Committed extends Change {
   commit: string;
@@ -65,6 +67,7 @@ async function parentsFor({ style, secrets }: CommitContext, { job, tree }: Chan
 /** One commit for each of the source's, with its author and its message. */
 async function commitPicks({ style, secrets }: CommitContext, job: Job, trailers: Trailers): Promise<string> {
   const { task, target, store, picked: { steps = [] } = {} } = job;
+  await refusePickedCredentials(secrets, job);
   let parent = job.start;
   for (const [i, { commit, tree }] of steps.entries()) {
     const last = i === steps.length - 1 ? trailers : undefined;

@@ -50,7 +50,7 @@ const target = z.object({
 /** Reads a stored report. */
 export const reportSchema: z.ZodType<Report> = z.object({
   formatVersion: z.literal(1),
-  task: z.object({ id: z.string(), title: z.string() }),
+  task: z.object({ id: z.string(), title: z.string(), confidential: z.boolean().optional() }),
   targets: z.array(
     z.discriminatedUnion("status", [
       target.extend({

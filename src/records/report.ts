@@ -100,7 +100,8 @@ export type TargetReport = TargetOutcome & {
 
 export interface Report {
   formatVersion: 1;
-  task: { id: string; title: string };
+  /** `confidential` is set only where the task is, and keeps the agent's words out of the report's Markdown. */
+  task: { id: string; title: string; confidential?: boolean };
   /** In the plan's order. */
   targets: TargetReport[];
   /** What went wrong beside the targets, such as a comment that could not be written. */

@@ -25,8 +25,9 @@ const NEXT_STEPS: Record<string, string> = {
 
 export function markdownReport(report: Report): string {
   const several = new Set(report.targets.map(({ repository }) => repository)).size > 1;
-  const items = report.targets.map((target) => markdownItem(target, { several }));
-  return [`**${prose(report.task.title)}**`, items.join("\n")].join("\n\n");
+  const { title, confidential } = report.task;
+  const items = report.targets.map((target) => markdownItem(target, { several, confidential }));
+  return [`**${prose(title)}**`, items.join("\n")].join("\n\n");
 }
 
 /** One list item, which starts with a sign and the line's name. */

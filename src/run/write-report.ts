@@ -18,6 +18,10 @@ export async function writeReport(
     return { ...lineOf(target), ...outcome, gates: outcome.gates ?? [], warnings, seconds: seconds(target) };
   });
   for (const report of targets) emit({ type: "target-finished", ...lineOf(report), report });
-  const title = await secrets.mask(task.title);
-  return { formatVersion: 1, task: { id: task.id, title }, targets, ...(cost && { cost }), runId, seconds: seconds() };
+  const about = {
+    id: task.id,
+    title: await secrets.mask(task.title),
+    ...(task.confidential && { confidential: true }),
+  };
+  return { formatVersion: 1, task: about, targets, ...(cost && { cost }), runId, seconds: seconds() };
 }

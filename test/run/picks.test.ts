@@ -143,6 +143,30 @@ test("picked files may hold a CI edit or a recognised secret, but never the run'
   expect(results(await run([fix]))).toEqual({ old: "opened" });
 });
 
+test.each([
+  ["a file", { "notes.txt": "one\nopen-sesame\n" }, "notes.txt:2"],
+  ["a file's name", { "open-sesame.txt": "one\n" }, "A file's name"],
+])("the run's own credential blocks in %s that a later commit takes away again", async (_, files, place) => {
+  const { origin, run } = backports({ old: {}, holding: { "db.env": "open-sesame\n" } }, noChecks);
+  const commits = [origin.commit("main", files), origin.commit("main", { [Object.keys(files)[0]]: null, ...FIX })];
+  const report = await run(commits, { shell: localShell({ sandbox: false, env: { DB_PASSWORD: "open-sesame" } }) });
+  expect(results(report)).toEqual({ old: "secret-found", holding: "opened" });
+  expect(report.targets[0].error.message).toContain(`${place} holds one of this run's credentials`);
+  expect(origin.git("branch", "--list", "everyline/*/old")).toBe("");
+});
+
+test("a confidential task's report keeps an unchanged line's reason out of Markdown, also once stored", async () => {
+  const { origin, run } = backports({ old: {} }, noChecks);
+  const fix = origin.commit("main", FIX);
+  origin.commit("old", FIX);
+  const markdown = async (task) =>
+    renderReport(reportSchema.parse(await run([fix], { task })), { format: "markdown" })
+      .split("\n")
+      .at(-1);
+  expect(await markdown({})).toContain("left alone. It already has the change");
+  expect(await markdown({ confidential: true })).toBe("- ➖ `old`: left alone.");
+});
+
 test("with pick: false every line goes to the agent, and a task with no source needs one", async () => {
   const { origin, run } = backports({ old: {} }, { ...noChecks, pick: false });
   const fix = origin.commit("main", FIX);
