@@ -33,7 +33,7 @@ test("an open pull request is returned with no agent, no command and no fetch", 
   const [first] = (await run(fix)).targets;
   events.length = 0;
   const [again] = (await run(noAgent, { task: { spec: "max 1 2 must be 2.\r\n" } })).targets;
-  const { seconds, steps, ...lasting } = first;
+  const { seconds, ...lasting } = first;
   expect(again).toMatchObject({ ...lasting, action: "none", gates: [] });
   expect(events.map(({ type }) => type)).toEqual(["target-finished"]);
 });
