@@ -4,6 +4,16 @@ import { PORTABLE_SOURCE, portable } from "./scripts/portable.ts";
 
 const entries = fileURLToPath(new URL("src/entries", import.meta.url));
 
+// These need no outside program, but `npm test` has no time for them. They run with the slow tests.
+const LONG = [
+  "test/run/{evidence,evidence-disguises,evidence-model,proof,repeats,races,interruptions,misbehaving}.test.ts",
+  "test/run/{kept-work,remote-trouble,installs,harmless-secrets,new-line}.test.ts",
+  "test/crew/{merge,sound-work,outages,run-crew,hand-in,page,remote,installs-and-cost,steer-shift}.test.ts",
+  "test/git/{capture,merge,clone}.test.ts",
+  "test/backport/{feedback,missing}.test.ts",
+  "test/{cli/commands,hosts/gitlab,adapters/local-host-contract}.test.ts",
+];
+
 export default defineConfig({
   plugins: [{ name: "portable", load: (id) => (PORTABLE_SOURCE.test(id) ? portable(id) : null) }],
   resolve: {
@@ -21,14 +31,19 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts", "examples/*.test.ts"],
-          exclude: ["test/slow/**"],
+          exclude: ["test/slow/**", ...LONG],
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },
       },
       {
         extends: true,
-        test: { name: "slow", include: ["test/slow/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 900_000 },
+        test: {
+          name: "slow",
+          include: ["test/slow/**/*.test.ts", ...LONG],
+          testTimeout: 600_000,
+          hookTimeout: 900_000,
+        },
       },
     ],
   },

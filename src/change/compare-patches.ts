@@ -1,6 +1,7 @@
 import type { FileChange, GitStore } from "../ports/git-engine.ts";
 import { departuresFrom, type Picked } from "./pick.ts";
 import { withHunks } from "./unified-diff.ts";
+
 /** One way in which a backport's patch is not the original's. A file that was only `moved` has the same edits. */
 export type Difference =
   { kind: "moved"; path: string; from: string } | { kind: "edited" | "placed" | "added" | "left-out"; path: string };

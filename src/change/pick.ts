@@ -1,5 +1,6 @@
 import type { Commit, Conflict, FileChange, GitStore } from "../ports/git-engine.ts";
 import { mergeTrees } from "./merge.ts";
+
 /** The source, applied to a line by a three-way merge. */
 export interface Picked {
   /** With conflicts, it holds all that applied, and markers where the rest did not. */

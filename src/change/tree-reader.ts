@@ -1,5 +1,6 @@
 import type { GitStore, TreeEntry } from "../ports/git-engine.ts";
 import { isBlob } from "./read-blobs.ts";
+
 /** Looks into a store's trees by path. It lists each tree only once. */
 export interface TreeReader {
   files(tree: string): Promise<ReadonlyMap<string, TreeEntry>>;

@@ -7,6 +7,7 @@ import type { CommandRun } from "./run-command.ts";
 import { findScripts, type Scripts } from "./scripts.ts";
 import type { Workbench } from "./set-up.ts";
 import { type TestResults, testsThat } from "./test-results.ts";
+
 /** What a command showed on one tree. */
 export interface Observation {
   /** `flaky` where a repeat ended otherwise. `unprepared` where `install` or `setup` did not pass, and `run` is then that. */

@@ -1,5 +1,6 @@
 import { printable } from "../text/plain.ts";
 import { type TestCase, tally } from "./test-results.ts";
+
 /** A run's results per test: from its JUnit files, or else from TAP in its output. The parsers load on first use. */
 export async function readResults(output: string, junit: readonly Uint8Array[], cwd: string) {
   // Runners name a test file by its full path, which differs from one checkout to the next.

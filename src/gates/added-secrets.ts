@@ -17,6 +17,9 @@ export async function addedSecrets(input: GateInput, asPicked: (path: string) =>
   // An old secret is nearly always in a file that the change touches, so the rest is rarely read.
   suspects = await notFoundIn(input, suspects, texts(store, added, "before"));
   if (suspects.size) suspects = await notHeldIn(input, suspects, await store.compare(undefined, startTree));
+  // That another branch has leaked one of this run's own credentials is no reason to spread it.
+  const own = [...suspects].filter(([value]) => input.secrets.redact(value) !== value);
+  if (own.length > 0) return own.map(([, where]) => where);
   for (const commit of suspects.size ? await input.relatedCommits() : []) {
     const { tree } = await store.readCommit(commit);
     suspects = await notHeldIn(input, suspects, await store.compare(startTree, tree));

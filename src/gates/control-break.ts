@@ -5,6 +5,7 @@ import type { Evidence } from "./gate.ts";
 import type { Finding, GateInput } from "./gate-input.ts";
 import { improvement, steadyImprovement } from "./improvement.ts";
 import { isSeenToRun, MAX_SPOILT } from "./spoil.ts";
+
 /**
  * Takes the fix away to see the change's tests fail. Both sides get the change's tests, scripts and runner settings, so
  * that they differ in nothing but the fix.

@@ -5,6 +5,7 @@ import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { GitStore } from "../ports/git-engine.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import type { GateContext, GateResult, Verdict } from "./gate.ts";
+
 /** A target, with what its trees are judged against. */
 export interface GateSubject {
   task: Plan["task"];

@@ -1,5 +1,6 @@
 import { isBroken, type Observation } from "../checks/check-runner.ts";
 import { compareResults, testsThat } from "../checks/test-results.ts";
+
 /**
  * Whether a check went from red to green between two runs. It gives the tests that did, which is an empty list where
  * the runs do not name them. It gives nothing where no test is seen to pass in place of what failed.

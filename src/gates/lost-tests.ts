@@ -6,6 +6,7 @@ import type { TreeEntry } from "../ports/git-engine.ts";
 import { type CheckEdits, isCode, isTestIn, namedInEditedFiles } from "./check-edits.ts";
 import type { GateInput } from "./gate-input.ts";
 import { isSeenToRun, MAX_SPOILT } from "./spoil.ts";
+
 /**
  * The test files that the change deletes or stops running, for a line with no results per test. A file is suspected
  * where the change mentions it outside the tests, or where the base's failure did, and is then spoilt to make sure.

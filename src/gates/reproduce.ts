@@ -5,6 +5,7 @@ import { editsToCheck, withoutCheckEdits } from "./check-edits.ts";
 import type { Evidence } from "./gate.ts";
 import type { Finding, GateInput } from "./gate-input.ts";
 import { improvement } from "./improvement.ts";
+
 /** The task's `reproduce` command fails on the base and passes on the tree, and the change has not altered it. */
 export async function reproduce(input: GateInput): Promise<Finding> {
   const { task, runner, tree, baseTree } = input;

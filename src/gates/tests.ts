@@ -8,6 +8,7 @@ import type { Finding, GateInput } from "./gate-input.ts";
 import { improvement, steadyImprovement } from "./improvement.ts";
 import { lostTestFiles } from "./lost-tests.ts";
 import { levelOf } from "./proof.ts";
+
 /** Looks for evidence in the line's tests, where `reproduce` has given none: first its own, and then the agent's. */
 export async function tests(input: GateInput, earlier: readonly GateResult[]): Promise<Finding> {
   const { task, target, runner, tree, test } = input;

@@ -6,6 +6,7 @@ import { type CheckEdits, editsToCheck, namedInEditedFiles } from "./check-edits
 import type { Evidence } from "./gate.ts";
 import type { Finding, GateInput } from "./gate-input.ts";
 import { lostTestFiles, unexplained } from "./lost-tests.ts";
+
 /** The line's `setup` and `verify` pass on a clean checkout. Where the base already fails, the change breaks nothing more. */
 export async function verify(input: GateInput): Promise<Finding> {
   const { target, runner, tree, baseTree } = input;

@@ -1,6 +1,7 @@
 import { EverylineError } from "../errors.ts";
 import type { GitHost } from "../ports/git-host.ts";
 import type { Context } from "./context.ts";
+
 /**
  * The context for a dry run. It cannot write to a remote, whatever a step asks of it: a push does nothing, and the git
  * host has lost its means to write. So every other step runs exactly as it would in a real run.

@@ -20,6 +20,7 @@ import type { CheckedOut } from "./check-out.ts";
 import { type Change, isUntouched } from "./job.ts";
 import type { RunOptions } from "./options.ts";
 import { gateError, type Outcome, showsTheBug } from "./outcome.ts";
+
 export type Agents = Pick<RunOptions, "agent" | "reviewer">;
 
 export interface Brief extends Pick<Conversation, "readReply"> {

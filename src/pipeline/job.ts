@@ -10,6 +10,7 @@ import type { Method } from "../records/report.ts";
 import { lineOf } from "../task/line.ts";
 import type { Account, Approval, Question } from "./agent/target-state.ts";
 import type { Context } from "./context.ts";
+
 /** Where one target's work starts. */
 export interface JobStart {
   task: Plan["task"];

@@ -3,6 +3,7 @@ import { commandGates, type Judgement, reproduceGate, runGates, securityGate } f
 import { lineOf } from "../task/line.ts";
 import type { Context } from "./context.ts";
 import { isUntouched, type Job } from "./job.ts";
+
 export type JudgeContext = Pick<Context, "secrets" | "signal" | "emit" | "timed" | "hostGates">;
 
 /** Takes a tree through every gate but the review. An untouched line need only show that it does not have the bug. */

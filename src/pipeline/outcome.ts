@@ -16,6 +16,7 @@ import type { Line } from "../task/types.ts";
 import { markOf } from "../text/digest.ts";
 import { printable } from "../text/plain.ts";
 import type { Remotes } from "./remotes.ts";
+
 /** How a target ended: its entry in the report, and what later steps of the run need to know of it. */
 export type Outcome = TargetOutcome &
   Partial<Pick<TargetReport, "createdFrom" | "gates" | "warnings">> & {

@@ -13,6 +13,7 @@ import { methodOf } from "./job.ts";
 import type { RunOptions } from "./options.ts";
 import { failed, type Outcome, type Outcomes } from "./outcome.ts";
 import { writeText } from "./pull-request.ts";
+
 /** What `approve` is shown of a target that is ready to be pushed. */
 export interface Preview extends Line, Required<Claims> {
   method: Method;

@@ -6,6 +6,7 @@ import type { Committed } from "./commit.ts";
 import type { Context } from "./context.ts";
 import { crashed, type Failed, failed, lostRace } from "./outcome.ts";
 import { writeText } from "./pull-request.ts";
+
 /**
  * Moves the work branch to the commit, if the branch is still where the job found it. The files have passed the
  * security gate. The commit's message and the pull request's text are scanned here, before anything leaves the machine.

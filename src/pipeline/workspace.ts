@@ -1,5 +1,6 @@
 import type { GitWorkspace } from "../ports/git-engine.ts";
 import type { ConnectionOptions } from "./options.ts";
+
 /** A name that no other run's workspace has, and by which a person can still find this one. */
 export function workspaceName(label: string): string {
   const random = [...crypto.getRandomValues(new Uint8Array(5))].map((byte) => byte.toString(16).padStart(2, "0"));

@@ -4,6 +4,7 @@ import { count, head, tail } from "../text/plain.ts";
 import { nameList } from "./evidence-section.ts";
 import { linkTo, pullRequestName } from "./link.ts";
 import type { Story } from "./report-section.ts";
+
 /** How a backport relates to its source. */
 export interface Backport {
   /** Whether it has no agent's work in it. */

@@ -1,5 +1,6 @@
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { Author } from "../ports/git-engine.ts";
+
 export interface ShapeContext {
   task: Plan["task"];
   target: PlanTarget;

@@ -6,6 +6,7 @@ import { gateError, type Outcome } from "../pipeline/outcome.ts";
 import { accountIn } from "../records/commit-message.ts";
 import type { Undescribed } from "./assign-work.ts";
 import { stillOpen } from "./remote/next-action.ts";
+
 /** Gathers the evidence again for work that was pushed but never described. No agent takes part. */
 export async function recheck(
   context: JudgeContext,

@@ -4,6 +4,7 @@ import type { Outcome, Outcomes } from "../pipeline/outcome.ts";
 import type { Plan } from "../plan/types.ts";
 import type { Cost, Report, TargetReport } from "../records/report.ts";
 import { lineOf } from "../task/line.ts";
+
 export async function writeReport(
   context: Pick<Context, "secrets" | "emit" | "remotes" | "runId" | "warnings" | "seconds">,
   { task, targets: planned }: Plan,

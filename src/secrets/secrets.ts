@@ -3,6 +3,7 @@ import { isListed } from "./allowed.ts";
 import { credentialsAmong, type Mask, maskOf } from "./credentials.ts";
 import { findSecrets } from "./scan.ts";
 import type { Secret } from "./secretlint.ts";
+
 /** One run's list of known credentials, together with the scanner. It finds all that it masks, but for allowed values. */
 export interface Secrets {
   /** Adds credentials that turn up during the run, such as a short-lived token. */

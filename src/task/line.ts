@@ -1,4 +1,5 @@
 import type { Line } from "./types.ts";
+
 export function lineOf({ repository, branch }: Line): Line {
   return { repository, branch };
 }

@@ -135,7 +135,6 @@ test("picked files may hold a CI edit or a recognised secret, but never the run'
   const files = { ".github/workflows/ci.yml": "on: push\n", "fixture.txt": `${TOKEN}\nopen-sesame\n` };
   const { origin, run } = backports({ old: {} }, noChecks);
   const fix = origin.commit("main", files);
-  origin.commit("main", { "fixture.txt": null });
   const shell = localShell({ sandbox: false, env: { DB_PASSWORD: "open-sesame" } });
   expect((await run([fix], { shell })).targets[0].error.message).toContain("fails as secret-found");
   const edit = everywhere(write({ "fixture.txt": "", ".github/workflows/ci.yml": "on: [push]\n" }));

@@ -175,6 +175,7 @@ test("a person imports, edits, answers and closes cards without joining", async 
   const { as, json, cwd } = await newBoard();
   writeFiles(cwd, { "cards.yaml": "- { id: b, title: B, spec: Add b., after: a }\n" });
   expect((await as("me", "import", "cards.yaml")).stdout).toBe("Added 1 card.");
+  expect((await as("me", "close", "a", "done", "--unwnted")).stderr).toContain("no option --unwnted");
   expect((await as("me", "close", "a", "It is done.")).stdout).toContain("b waited for it, and is now ready.");
   await as("me", "edit", "b", "--spec", "Add a licence.");
   await as("w1", "claim", "b");

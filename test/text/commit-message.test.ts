@@ -14,7 +14,7 @@ const OURS = ["Everyline-Task: t", "Everyline-Line: 2.x", "Everyline-Spec: s", "
 function written(shape, { account = "It compares.", signOff = false, title = "Fix max" } = {}) {
   const about = { task: { id: "t", title }, target: { branch: "2.x" } };
   const work = { spec: "s", feedback: [], reviewedTree: "r" };
-  return commitMessage({ author, signOff, shape: { commitMessage: shape } }, about, account, work);
+  return commitMessage({ author, signOff, shape: { commitMessage: shape } }, about, { subject: title, account }, work);
 }
 const trailersOf = (input: string) =>
   execFileSync("git", ["interpret-trailers", "--parse"], { input, env: gitEnv, encoding: "utf8" }).trim().split("\n");
@@ -31,7 +31,7 @@ test.each([
   const message = written((text) => text + added);
   expect(trailersOf(message)).toEqual([...trailers, ...OURS]);
   expect(readTrailers("t", "2.x", { message })).toMatchObject([{ spec: "s", reviewedTree: "r" }]);
-  expect(accountIn(message)).toBe("It compares.");
+  expect(accountIn({ message, trailers: {} })).toBe("It compares.");
 });
 
 test("a subject, the agent's words and the shape's prose do not become trailers", () => {
@@ -51,7 +51,7 @@ test("a subject and an account do not close an issue together", () => {
 
 test("the account in a commit of format 1 is read", () => {
   const message = readFileSync("test/formats/run-1/commit.txt", "utf8");
-  expect(accountIn(message)).toBe("The script made the changes that 2.x needs, if any.");
+  expect(accountIn({ message, trailers: {} })).toBe("The script made the changes that 2.x needs, if any.");
 });
 
 test("somebody's message keeps every byte that neither closes nor commands", () => {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { cardOf } from "../../crew/board/state.ts";
 import { remarkOn } from "../../crew/views/cards.ts";
+import { EverylineError } from "../../errors.ts";
 import { count } from "../../text/plain.ts";
 import { about, type Context, type Define, names, type Reply } from "./verb.ts";
 
@@ -121,6 +122,10 @@ async function close(
   words: string[],
   { unwanted }: { unwanted?: boolean },
 ): Promise<Reply> {
+  // A mistyped --unwanted would become part of the reason, and set free the cards that wait for this one.
+  const stray = words.find((word) => /^--\w/.test(word) && !/\s/.test(word));
+  if (stray)
+    throw new EverylineError("invalid-options", `close has no option ${stray}. Quote the reason if it is part of it.`);
   const closed = await (await steer()).closeCard(board, { by: name, card, reason: words.join(" "), unwanted });
   const fates = closed.waiting.map((row) => {
     if (row.state !== "open") return `${row.id} waited for it, and is ${row.state}.`;

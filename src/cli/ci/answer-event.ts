@@ -21,7 +21,10 @@ export async function answerEvent(
   const summary = process.env.GITHUB_STEP_SUMMARY;
   if (summary)
     for (const report of reports) appendFileSync(summary, `${renderReport(report, { format: "markdown" })}\n\n`);
-  return replyWithReports(reports, "This event asks for no backport and no update.");
+  const reply = replyWithReports(reports, "This event asks for no backport and no update.");
+  // A job's log may be public, and the plain report quotes the agent and the checks.
+  if (!reports.some(({ task }) => task.confidential)) return reply;
+  return { ...reply, text: reports.map((report) => renderReport(report, { format: "markdown" })).join("\n\n") };
 }
 
 async function carryOut(

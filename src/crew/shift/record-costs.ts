@@ -1,6 +1,7 @@
 import type { Cost } from "../../records/report.ts";
 import type { Assignment } from "../work/assignment.ts";
 import { overBudget, type Shift } from "./shift.ts";
+
 /** Puts what an attempt spends on the board as it happens, so that a crash does not lose it. */
 export function costRecorder(shift: Shift, { card, record }: Assignment) {
   let queue = Promise.resolve();

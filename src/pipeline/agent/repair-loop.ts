@@ -11,6 +11,7 @@ import { reviewTurn, withoutVerdict } from "./review-turn.ts";
 import type { Session, SessionContext } from "./session.ts";
 import type { TurnContext } from "./take-turn.ts";
 import { inPhase, judgementOf, type States, type TargetState, updateEach } from "./target-state.ts";
+
 export type AgentContext = TurnContext & JudgeContext & SessionContext & Pick<Context, "concurrency" | "repairRounds">;
 
 export interface Conversation {

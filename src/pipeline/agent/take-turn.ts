@@ -7,6 +7,7 @@ import type { Context } from "../context.ts";
 import { crashed } from "../outcome.ts";
 import type { Session } from "./session.ts";
 import { loseUnfinished, type States, type TargetState, updateEach } from "./target-state.ts";
+
 export type TurnContext = Pick<Context, "secrets" | "signal" | "emit" | "runsCommands">;
 
 /**

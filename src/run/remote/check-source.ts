@@ -4,6 +4,7 @@ import { IO_CONCURRENCY } from "../../pipeline/batch.ts";
 import type { Branches, Remotes } from "../../pipeline/remotes.ts";
 import type { PlanSource } from "../../plan/types.ts";
 import type { GitWorkspace } from "../../ports/git-engine.ts";
+
 /**
  * Refuses a source commit that no maintained line contains, since nobody has accepted its code and a pick spares it
  * some gates. It also makes sure that the store holds each commit's parent, which a pick needs.

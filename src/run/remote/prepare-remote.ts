@@ -11,6 +11,7 @@ import { findSecrets } from "../../secrets/scan.ts";
 import { finished } from "./next-action.ts";
 import { type Decided, needsAgent, type RemoteView, readRemote } from "./read-state.ts";
 import { refuseTakenLines, startLines } from "./start-lines.ts";
+
 /** Reads the remote, refuses all that can stop a run before anything is paid for, and then pushes the new lines. */
 export async function prepareRemote(
   context: Pick<Context, "remotes" | "emit" | "checkShell" | "style">,

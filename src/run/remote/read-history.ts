@@ -6,6 +6,7 @@ import type { GitStore, GitWorkspace } from "../../ports/git-engine.ts";
 import { readBody } from "../../records/body.ts";
 import { readTrailers, type Trailers } from "../../records/trailers.ts";
 import type { History, RemoteState } from "./remote-state.ts";
+
 /** The store must hold the target's branches with their full history: in a shallow one, merge bases can be wrong. */
 export async function readHistory(
   workspace: GitWorkspace,

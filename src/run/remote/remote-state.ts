@@ -2,6 +2,7 @@ import type { Outcome } from "../../pipeline/outcome.ts";
 import type { PlanTarget } from "../../plan/types.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
 import type { Trailers } from "../../records/trailers.ts";
+
 /** What the remote holds for one target. */
 export interface RemoteState {
   target: PlanTarget;
