@@ -23,13 +23,17 @@ const SET_AUTHOR = "Set `author` to a name and address that the host accepts.";
 const NEW_LINE = { ifProtected: "Let the token create it, or push it yourself.", ifMisnamed: "Choose another name." };
 const RENAME = "Set `workBranch` to a name that fits.";
 
-/** Throws one error for all the rules that the git host shows, and that these targets' commits would break. */
+/**
+ * Throws one error for all the rules that the git host shows, and that these targets' commits would break. Targets that
+ * can go on `separately` are stopped only if all of them must be. Otherwise it gives the rules by each one's directory.
+ */
 export async function checkRules(
   { remotes: { host }, style }: Pick<Context, "remotes" | "style">,
   task: Plan["task"],
   targets: readonly PlanTarget[],
-): Promise<void> {
-  if (!host.branchRules) return;
+  { separately = false } = {},
+): Promise<Map<string, string>> {
+  if (!host.branchRules) return new Map();
   const author = await style.author();
   const check = async (repository: string, branch: string, intended: Intended) => {
     const broken = await brokenRules((await host.branchRules?.({ repository, branch })) ?? {}, intended);
@@ -54,11 +58,19 @@ export async function checkRules(
     return found.flat();
   };
 
-  const broken = (await pMap(targets, checkTarget, { concurrency: IO_CONCURRENCY })).flat();
-  if (broken.length === 0) return;
+  const found = await pMap(targets, checkTarget, { concurrency: IO_CONCURRENCY });
   // A rule for a whole repository is named once.
-  const firsts = broken.filter(({ rule }, i) => broken.findIndex((other) => other.rule === rule) === i);
-  throw new EverylineError("branch-rule", firsts.map(({ place, rule }) => `${place} ${rule}`).join("\n"));
+  const describe = (broken: (typeof found)[number]) =>
+    broken
+      .filter(({ rule }, i) => broken.findIndex((other) => other.rule === rule) === i)
+      .map(({ place, rule }) => `${place} ${rule}`)
+      .join("\n");
+  const stopped = found.filter(({ length }) => length > 0).length;
+  if (stopped > 0 && (!separately || stopped === targets.length))
+    throw new EverylineError("branch-rule", describe(found.flat()));
+  return new Map(
+    targets.flatMap(({ directory }, i) => (found[i]?.length ? [[directory, describe(found[i])] as const] : [])),
+  );
 }
 
 async function brokenRules(rules: BranchRules, intended: Intended): Promise<string[]> {
@@ -69,7 +81,7 @@ async function brokenRules(rules: BranchRules, intended: Intended): Promise<stri
     rules.ownCommitter && isNobody && `takes only commits by the token's user, which ${email} is not. ${SET_AUTHOR}`,
     rules.protectedBy &&
       pushes &&
-      `is protected by ${rules.protectedBy}, so the token cannot push it. ${pushes.ifProtected}`,
+      `is a protected branch, by ${rules.protectedBy}, so the token cannot push it. ${pushes.ifProtected}`,
     ...(await Promise.all((rules.patterns ?? []).map((pattern) => brokenPattern(pattern, intended)))),
   ];
   return broken.flatMap((rule) => rule || []);

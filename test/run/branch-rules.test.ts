@@ -50,7 +50,7 @@ test("a protected new line is refused before its marker is pushed", async () => 
   const { run, host, origin } = project({ "2.x": buggy });
   host.rules.set("3.x", { protectedBy: "*.x" });
   const task = { targets: [{ branch: "3.x", createFrom: "2.x" }] };
-  await expect(run(noAgent, { task })).rejects.toThrow("3.x is protected by *.x");
+  await expect(run(noAgent, { task })).rejects.toThrow("3.x is a protected branch, by *.x");
   expect(origin.branches()).toEqual(["2.x"]);
 });
 
@@ -82,4 +82,15 @@ test("a host with only the four required methods still opens and repeats", async
   const { remote, findPullRequest, openPullRequest, updatePullRequest } = full;
   const host = { remote, findPullRequest, openPullRequest, updatePullRequest };
   for (const agent of [fix, noAgent]) expect(results(await run(agent, { host, sign }))).toEqual({ "2.x": "opened" });
+});
+
+test("a rule that catches one line's work branch fails only that line, and the agent is not given it", async () => {
+  const { run, host } = project({ "1.x": buggy, "2.x": buggy });
+  host.rules.set(work, { protectedBy: "*2.x" });
+  const given = [];
+  const report = await run((context) => {
+    given.push(...context.checkouts.map(({ branch }) => branch));
+    fix(context);
+  });
+  expect([results(report), given]).toEqual([{ "1.x": "opened", "2.x": "push-rejected" }, ["1.x"]]);
 });

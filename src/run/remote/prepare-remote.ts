@@ -36,9 +36,14 @@ export async function prepareRemote(
     await refuseTakenLines(remotes, workspace, found.targets);
     const view = leak ? { ...found, targets: found.targets.map((state) => failUnfinished(state, leak)) } : found;
     const due = view.targets.filter(needsAgent).map(({ target }) => target);
-    if (due.length > 0) await checkAdapters(context, agents, due).then(() => checkRules(context, plan.task, due));
+    if (due.length > 0) await checkAdapters(context, agents, due);
     else if (view.targets.some(({ next }) => next.action === "describe")) await context.checkShell();
-    const started = await startLines(context, workspace, view);
+    const broken = due.length > 0 ? await checkRules(context, plan.task, due, { separately: true }) : undefined;
+    const targets = view.targets.map((state) => {
+      const rules = broken?.get(state.target.directory);
+      return rules ? { ...state, next: finished(failed("push-rejected", rules)) } : state;
+    });
+    const started = await startLines(context, workspace, { ...view, targets });
     if (started !== "lostRace") return started;
   }
   throw new EverylineError("git-failed", "The remote's branches keep changing. Try again.", { retryable: true });
