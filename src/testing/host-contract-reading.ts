@@ -15,13 +15,16 @@ const getting: Checks = {
   },
 
   async "never calls a conflict clean, or the reverse"({ host, draft, branches, eventually }) {
-    const opened = await host.openPullRequest({ ...draft, headCommit: await branches.advance(draft.head, "clash/a") });
+    const opened = await host.openPullRequest({
+      ...draft,
+      headCommit: await branches.advance(draft.head, "clash", "ours\n"),
+    });
     const avoids = (wrong: boolean) =>
       eventually(async () =>
         ensure((await host.getPullRequest?.(opened))?.conflicts !== wrong, `conflicts not to be ${wrong}`),
       );
     await avoids(true);
-    await branches.advance(draft.base, "clash");
+    await branches.advance(draft.base, "clash", "theirs\n");
     await avoids(false);
   },
 };

@@ -10,7 +10,7 @@ export interface ScratchBranches {
   /** Pushes a new branch at `start`, and gives its name. */
   create(label: string): Promise<string>;
   /** Pushes a commit that adds one file to the branch, which starts at `start` if it is new. */
-  advance(branch: string, path?: string): Promise<string>;
+  advance(branch: string, path?: string, text?: string): Promise<string>;
   /** Pushes a commit to a new branch of another repository. */
   pushTo(fork: string, branch: string, commit: string): Promise<void>;
   delete(branch: string): Promise<void>;
@@ -69,9 +69,10 @@ export async function withScratchBranches(
       start: start.id,
       delete: (branch) => remove((other) => other === branch),
       create: (label) => push(name(label), start.id).then(() => name(label)),
-      async advance(branch, path = uniqueName()) {
+      async advance(branch, path = uniqueName(), text) {
         const parent = await store.readCommit(pushed.get(branch) ?? start.id);
-        const tree = await store.overlay(parent.tree, [{ path, after }]);
+        const id = (text && (await store.writeBlob?.(new TextEncoder().encode(text)))) || after.id;
+        const tree = await store.overlay(parent.tree, [{ path, after: { ...after, id } }]);
         const commit = await store.writeCommit({ tree, parents: [parent.id], message: "Add a file\n", author });
         await push(branch, commit);
         return commit;
