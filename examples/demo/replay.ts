@@ -1,3 +1,5 @@
+import { rename } from "node:fs/promises";
+import { join } from "node:path";
 import { scriptedAgent } from "everyline/testing";
 import { execa } from "execa";
 import type { PreparedCase } from "./cases.ts";
@@ -24,6 +26,7 @@ export function replayAgent({ package: name, lines, implement, applyFix }: Prepa
       const path = checkouts.find(({ branch }) => branch === oldest.branch)?.path;
       if (!path) return accounts;
       await applyFix({ branch: newest.branch, path });
+      await rename(join(path, newest.files[0]), join(path, oldest.files[0]));
       return { ...accounts, [oldest.branch]: `Pasted the file from ${newest.branch}.` };
     },
     async repair({ checkouts }) {

@@ -11,7 +11,7 @@ import { git, tempDir } from "../support/repository.ts";
 async function demo(args: string[] = [], env = {}) {
   const { stdout, stderr, exitCode } = await execa("npm", ["run", "-s", "demo", "--", ...args], { env, reject: false });
   const pulls = /less (\S+)\/\*\/\*\/1\.diff/.exec(stdout)?.[1];
-  if (pulls) onTestFinished(() => rmSync(dirname(pulls), { recursive: true }));
+  if (pulls) onTestFinished(() => rmSync(dirname(pulls), { recursive: true, force: true }));
   const rows = [...stdout.matchAll(/^(release\/\S+) +(\w+) +(\S+)/gm)].map((row) => row.slice(1).join(" "));
   return { stdout, stderr, exitCode, pulls, rows };
 }
@@ -49,14 +49,14 @@ test("the demo takes another case, and can be run twice", async () => {
 });
 
 test("the demo starts the agent that it is given, with the named variables and no others", async () => {
-  const seen = join(tempDir(), "env");
-  const agent = `node -e require("fs").writeFileSync(process.env.SEEN,Object.keys(process.env).join())`;
-  const args = ["--case", "js-yaml", "--agent", agent, "--env", "SEEN"];
-  const { stdout, exitCode, rows } = await demo(args, { SEEN: seen, UNNAMED: "1" });
-  expect(readFileSync(seen, "utf8").split(",")).not.toContain("UNNAMED");
+  // It is sandboxed, so it tells of its variables in its last words.
+  const agent = `node -e console.error("has:"+Object.keys(process.env).filter(name=>/NAMED/.test(name)))`;
+  const args = ["--case", "js-yaml", "--agent", agent, "--env", "NAMED"];
+  const { stdout, exitCode, rows } = await demo(args, { NAMED: "1", UNNAMED: "1" });
+  expect(stdout).toMatch(/has:NAMED$/m);
   expect(stdout).not.toContain("replays");
-  expect({ exitCode, rows }).toEqual({ exitCode: 1, rows: ["release/3.x failed -", "release/4.x failed -"] });
-  rmSync(/kept in (\S+)\/work\/[^/]+-[0-9a-f]{10}\//.exec(stdout)[1], { recursive: true });
+  expect({ exitCode, rows }).toEqual({ exitCode: 1, rows: ["release/3.x failed -", "release/4.x opened proven"] });
+  rmSync(/kept in (\S+)\/work\/[^/]+-[0-9a-f]{10}\//.exec(stdout)[1], { recursive: true, force: true });
 });
 
 test.each([

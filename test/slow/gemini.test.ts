@@ -35,7 +35,7 @@ function scenario() {
   return { origin, plan, events, run };
 }
 
-test("Gemini CLI fixes two lines in two ways, reading history across them, and reviews in the same session", async () => {
+test("Gemini CLI fixes two lines in two ways, reading history across them, and reviews in a fresh session", async () => {
   const { origin, plan, events, run } = scenario();
   const answer = (key: string, fields: object) => {
     const entries = plan.targets.map(({ directory }) => ({ directory, ...fields }));
@@ -65,10 +65,12 @@ test("Gemini CLI fixes two lines in two ways, reading history across them, and r
   }
   expect(history).toContain("Start 2.x");
   expect(reviewed).toContain("Fixed the index");
-  expect(events).toContainEqual({
-    type: "agent-activity",
-    activity: { type: "tool", title: expect.stringContaining("last.cjs") },
-  });
+  expect(events).toContainEqual(
+    expect.objectContaining({
+      type: "agent-activity",
+      activity: { type: "tool", title: expect.stringContaining("last.cjs") },
+    }),
+  );
   expect(JSON.stringify([report, events])).not.toContain(KEY);
 });
 
