@@ -6,8 +6,10 @@ const entries = Object.fromEntries(
   readdirSync("src/entries").map((file) => [file.replace(/\.ts$/, ""), `src/entries/${file}`]),
 );
 
-// Not exported. They put the planner and the run in files of their own, which a bundler can then leave out whole.
-const parts = Object.fromEntries(["task", "plan", "run"].map((name) => [`parts/${name}`, `src/${name}/index.ts`]));
+// Not exported. They put the planner, the run and backports in files of their own, which a bundler can then leave out whole.
+const parts = Object.fromEntries(
+  ["task", "plan", "run", "backport"].map((name) => [`parts/${name}`, `src/${name}/index.ts`]),
+);
 
 export default defineConfig({
   entry: { ...entries, ...parts, cli: "src/cli/main.ts" },
