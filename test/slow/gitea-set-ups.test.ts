@@ -91,7 +91,7 @@ test("a line that demands signatures and a protected work branch are refused bef
   await expect(executePlan(plan("fix"), { host, git: git(), agent: noAgent })).rejects.toMatchObject({
     code: "branch-rule",
     message: expect.stringMatching(
-      /protected by everyline\/\*\*.*`workBranch`.*\n.* 1-stable takes only signed.*`sign`/,
+      /is a protected branch, by everyline\/\*\*.*`workBranch`.*\n.* 1-stable takes only signed.*`sign`/,
     ),
   });
 });
