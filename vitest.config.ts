@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { PORTABLE_SOURCE, portable } from "./scripts/portable.ts";
 
 const entries = fileURLToPath(new URL("src/entries", import.meta.url));
@@ -14,6 +15,16 @@ const LONG = [
   "test/{cli/commands,hosts/gitlab,adapters/local-host-contract}.test.ts",
 ];
 
+// Vitest starts the largest files first. These are small but take minutes, and would be left running alone at the end.
+const LONGEST = /slow\/(?:long-night|install|gitea-host)\.test\.ts$/;
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) => (LONGEST.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   plugins: [{ name: "portable", load: (id) => (PORTABLE_SOURCE.test(id) ? portable(id) : null) }],
   resolve: {
@@ -25,6 +36,7 @@ export default defineConfig({
   test: {
     // Tests mostly wait for git, so even a small machine has room for three files at once.
     maxWorkers: 3,
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         extends: true,
