@@ -27,7 +27,9 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - run: npm install --global @google/gemini-cli
-      - uses: OWNER/everyline@main
+      - uses: actions/checkout@v7 # your fork of everyline
+        with: { repository: "${{ github.repository_owner }}/everyline", path: .everyline, persist-credentials: false }
+      - uses: ./.everyline
         with:
           token: ${{ secrets.EVERYLINE_TOKEN || github.token }}
         env:

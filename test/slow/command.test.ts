@@ -151,8 +151,16 @@ test("the README's workflow answers a merge under act, and later events go on fr
     "workflow.yml": workflow,
     "event.json": JSON.stringify({ ...from, action: "closed", pull_request: pull }),
   });
-  // The Action as a runner gets it: the repository's files, with nothing installed or built.
-  for (const file of git(".", "ls-files").split("\n")) cpSync(file, join(dir, "action", file));
+  // The owner's copy of the Action: the repository's files, with nothing installed or built.
+  for (const file of git(".", "ls-files").split("\n")) cpSync(file, join(dir, "acme/everyline", file));
+  const checkout = {
+    inputs: { repository: {}, path: {}, "persist-credentials": {} },
+    runs: {
+      using: "composite",
+      steps: [{ shell: "sh", run: `cp -R "${dir}/\${{ inputs.repository }}" \${{ inputs.path }}` }],
+    },
+  };
+  writeFiles(dir, { "checkout/action.yml": stringify(checkout) });
 
   const ci = { GITHUB_SERVER_URL: gitea.url, GITHUB_REPOSITORY: repository, GITEA_ACTIONS: "true" };
   const variables = Object.entries({ ...ci, npm_config_offline: "true" }).flatMap((pair) => ["--env", pair.join("=")]);
@@ -160,7 +168,7 @@ test("the README's workflow answers a merge under act, and later events go on fr
     join(condaPackage("act=0.2.87"), "bin/act"),
     [
       ...["pull_request_target", "-W", join(dir, "workflow.yml"), "-e", join(dir, "event.json"), ...variables],
-      ...["-P", "ubuntu-latest=-self-hosted", "--local-repository", `OWNER/everyline@main=${join(dir, "action")}`],
+      ...["-P", "ubuntu-latest=-self-hosted", "--local-repository", `actions/checkout@v7=${join(dir, "checkout")}`],
       ...["--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-", "-s", "GITHUB_TOKEN"],
     ],
     {

@@ -3,6 +3,7 @@ import { fields, optional, phrase } from "../../input/fields.ts";
 import { parse } from "../../input/parse.ts";
 import { checkOptions } from "../../pipeline/read-options.ts";
 import type { GitHost } from "../../ports/git-host.ts";
+import { readBody } from "../../records/body.ts";
 import { commitId, repositoryId } from "../../task/names.ts";
 import { requireMethods } from "../host-methods.ts";
 import { askHost, eventFields } from "./ask-host.ts";
@@ -42,6 +43,8 @@ async function afterGitLabPush(variables: z.output<typeof Variables>["variables"
   const since = before && !/^0+$/.test(before) ? before : after;
   const merged = await host.listPullRequests({ repository, base, state: "merged", since });
   const found = merged.findLast(({ headCommit, mergeCommit = headCommit }) => mergeCommit === after);
-  // With no labels it asks for no backport, and all that has happened is that its line has moved.
-  return found?.labels?.length ? ({ type: "backport", repository, id: found.id } satisfies EventJob) : moved;
+  // Unless it has labels or is one of our own, all that has happened is that its line has moved.
+  return found && (found.labels?.length || readBody(found.body))
+    ? ({ type: "backport", repository, id: found.id } satisfies EventJob)
+    : moved;
 }
