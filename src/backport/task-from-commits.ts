@@ -1,39 +1,49 @@
-import { inWorkspace } from "../../backport/in-workspace.ts";
-import { subjectOf } from "../../backport/landed-commits.ts";
-import { EverylineError } from "../../errors.ts";
-import { connect } from "../../pipeline/remotes.ts";
-import { createTask } from "../../task/create-task.ts";
-import { isCommitId } from "../../task/names.ts";
-import type { Task, TaskInput } from "../../task/types.ts";
-import { digest } from "../../text/digest.ts";
-import { oneLine } from "../../text/plain.ts";
-import { askGit } from "../local-repository.ts";
-import type { Session } from "../session.ts";
+import { EverylineError } from "../errors.ts";
+import type { ConnectionOptions } from "../pipeline/options.ts";
+import { connect } from "../pipeline/remotes.ts";
+import type { GitStore } from "../ports/git-engine.ts";
+import { createTask } from "../task/create-task.ts";
+import type { RepositorySettings, Task, TaskInput } from "../task/types.ts";
+import { oneLine } from "../text/plain.ts";
+import { inWorkspace } from "./in-workspace.ts";
+import { subjectOf } from "./landed-commits.ts";
+import { commitsTaskId } from "./original-of.ts";
+
+export interface CommitsInput extends Pick<TaskInput, "targets"> {
+  repository: string;
+  /** Full ids, oldest first. */
+  commits: readonly string[];
+}
 
 /** The task that backports commits which came by no pull request. The same commits always give the same task. */
 export async function taskFromCommits(
-  { repositories, connection }: Session,
-  input: { repository: string; commits: readonly string[]; targets: TaskInput["targets"] },
+  { repository, commits, targets }: CommitsInput,
+  repositories: readonly RepositorySettings[],
+  options: ConnectionOptions,
 ): Promise<Task> {
-  const { repository, targets } = input;
-  const commits = await Promise.all(input.commits.map(fullId));
   const [first = ""] = commits;
-  const remotes = connect(connection);
-  const { message } = await inWorkspace(remotes, connection, async (workspace) => {
+  const remotes = connect(options);
+  const { message } = await inWorkspace(remotes, options, async (workspace) => {
     const store = workspace.store(repository);
-    await remotes.fetch(store, repository, { branches: [], commits: [first] });
+    await remotes.fetch(store, repository, { branches: [], commits, fullHistory: commits.length > 1 });
+    await checkOrder(store, commits);
     return store.readCommit(first);
   });
-  const id = `commit-${first.slice(0, 10)}${commits.length > 1 ? `-${digest(commits.join(), 6)}` : ""}`;
   const title = oneLine(subjectOf(message)) || `Backport ${first.slice(0, 10)}`;
+  // `originalOf` reads the commits back from this text.
   const spec = `Backport ${commits.join(", ")}. Make the same change in behaviour, and no other.`;
-  return createTask({ id, title, spec, repository, targets, source: { commits } }, repositories);
+  return createTask(
+    { id: commitsTaskId(commits), title, spec, repository, targets, source: { commits } },
+    repositories,
+  );
 }
 
-/** A remote takes only a full id, but the checkout that the user stands in can complete a short one. */
-async function fullId(name: string): Promise<string> {
-  if (isCommitId(name)) return name.toLowerCase();
-  const id = await askGit(process.cwd(), "rev-parse", "--verify", "--end-of-options", `${name}^{commit}`);
-  if (id && isCommitId(id)) return id;
-  throw new EverylineError("invalid-task", `Git knows no commit ${oneLine(name)} here. Give its full id.`);
+/** `git log` lists the newest first, and picks in that order can give another tree without any conflict. */
+async function checkOrder(store: GitStore, commits: readonly string[]): Promise<void> {
+  for (const [i, commit] of commits.entries()) {
+    const previous = commits[i - 1];
+    if (!previous || (await store.mergeBase(previous, commit)) !== commit) continue;
+    const message = `Name the commits oldest first: ${commit.slice(0, 10)} comes before ${previous.slice(0, 10)}.`;
+    throw new EverylineError("invalid-task", message);
+  }
 }

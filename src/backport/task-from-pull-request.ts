@@ -20,6 +20,8 @@ import { findPullRequest, pullRequestId } from "./find-pull-request.ts";
 import { requireMethods } from "./host-methods.ts";
 import { inWorkspace } from "./in-workspace.ts";
 import { landedCommits } from "./landed-commits.ts";
+import { backportId } from "./original-of.ts";
+import { wasConfidential } from "./was-confidential.ts";
 
 export interface PullRequestInput extends Pick<TaskInput, "reproduce" | "confidential" | "pullRequest"> {
   /** Needed unless `id` is a URL, or the settings have only one repository. */
@@ -74,14 +76,16 @@ export async function taskFromPullRequest(
     const store = workspace.store(repository);
     const fetch = (commit: string, depth: { fullHistory: boolean }) =>
       remotes.fetch(store, repository, { branches: [], commits: [commit], ...depth });
-    const [commits, description] = await Promise.all([
+    const [commits, description, confidential] = await Promise.all([
       landedCommits({ store, fetch, listCommits: () => host.listCommits({ repository, id }) }, original),
       trustedDescription(host, original),
+      rest.confidential ?? wasConfidential(host, original, settings),
     ]);
     // Another repository has a pull request with this number too, and its backports must not be taken for these.
     const travels = targets.some((target) => !sameRepository(target.repository ?? repository, repository));
     const task: TaskInput = {
       ...rest,
+      confidential,
       id: travels ? `${backportId(id)}-${digest(repository.toLowerCase(), 8)}` : backportId(id),
       title: oneLine(title) || `Backport pull request ${id}`,
       // A change to this text would revise every open backport.
@@ -93,11 +97,6 @@ export async function taskFromPullRequest(
     };
     return createTask(task, repositories);
   });
-}
-
-/** The id of the task that backports a pull request. Work branches hold it, so it never changes. */
-export function backportId(pullRequest: string): string {
-  return `backport-${pullRequest}`;
 }
 
 /** Its author can edit a description after the merge, when nobody reviews it any more. */

@@ -1,5 +1,8 @@
-import { runJob, tasksForJob } from "everyline";
+import { executePlan, planRun, runJob, taskFromPullRequest, tasksForJob } from "everyline";
+import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
+import { taskFromCommits } from "../../src/backport/task-from-commits.ts";
+import { writeFiles } from "../support/repository.ts";
 import { project, REPOSITORY as repository, smallest } from "./project.ts";
 
 async function linesFor(p, job, options = {}) {
@@ -69,3 +72,45 @@ test.each([undefined, "bot/{hash}"])(
     expect(p.origin.branches()).not.toContain(pullRequest.head);
   },
 );
+
+test.each(["backport", "comment"])(
+  "a later label learns from the first run's %s that it was confidential",
+  async (trace) => {
+    const p = project();
+    const original = p.fix({ labels: ["backport 1.x"] });
+    const taskWith = (confidential) => taskFromPullRequest({ id: "1", confidential }, p.repositories, p.options);
+    expect((await taskWith(undefined)).confidential).toBeUndefined();
+    const first = trace === "backport" ? { host: smallest(p.host) } : { approve: async () => false };
+    await executePlan(planRun(await taskWith(true), p.repositories), { ...p.options, ...first });
+
+    p.host.edit(original, { labels: ["backport 2.x"] });
+    const agent = scriptedAgent({
+      implement({ checkouts: [{ path }] }) {
+        writeFiles(path, { "fix-0.txt": "adapted\n" });
+        return { "2.x": "Anyone could read the admin's session." };
+      },
+    });
+    const job = { type: "backport", repository, id: "1", added: ["backport 2.x"] };
+    const [report] = await runJob(job, [{ ...p.repositories[0], pick: false }], { ...p.options, agent });
+    const [{ pullRequest }] = report.targets;
+    expect(pullRequest.body + p.origin.git("log", pullRequest.head)).not.toContain("admin's session");
+    expect((await taskWith(false)).confidential).toBe(false);
+  },
+);
+
+test("an update follows a backport of commits, and only to the commits that its branch is named for", async () => {
+  const p = project(["1.x"]);
+  const commits = ["one", "two"].map((name) => p.commit(`Add ${name}`, { [name]: "" }));
+  p.push();
+  const taskFor = (commits) =>
+    taskFromCommits({ repository, commits, targets: "maintained" }, p.repositories, p.options);
+  await expect(taskFor(commits.toReversed())).rejects.toThrow(`${commits[0].slice(0, 10)} comes before`);
+  const task = await taskFor(commits);
+  const [{ pullRequest }] = (await executePlan(planRun(task, p.repositories), p.options)).targets;
+
+  const tasks = (job) => tasksForJob({ type: "update", repository, ...job }, p.repositories, p.options);
+  expect(await tasks({ line: "1.x" })).toEqual([task]);
+  expect(await tasks({ type: "backport", id: pullRequest.id })).toEqual([task]);
+  p.host.edit(pullRequest, { body: pullRequest.body.replaceAll(commits[1], p.tip("origin/1.x")) });
+  expect(await tasks({ line: "1.x" })).toEqual([]);
+});

@@ -2,34 +2,34 @@ import pMap from "p-map";
 import { IO_CONCURRENCY } from "../../pipeline/batch.ts";
 import type { Remotes } from "../../pipeline/remotes.ts";
 import type { PullRequest } from "../../ports/git-host.ts";
-import { readBody } from "../../records/body.ts";
 import { allLines } from "../../task/targets-from-labels.ts";
 import type { RepositorySettings } from "../../task/types.ts";
 import { findPullRequest } from "../find-pull-request.ts";
 import { requireMethods } from "../host-methods.ts";
-import { backportPlace, originalOf } from "../original-of.ts";
-import type { PullRequestInput } from "../task-from-pull-request.ts";
+import { backportPlace, type Original, originalOf } from "../original-of.ts";
 import type { UpdateJob } from "./types.ts";
+
+/** An original, and the lines that a job is about. */
+export type Wanted = Original & { targets: { branch: string }[] };
 
 /** The originals that an update is about, each with the lines on which it has a backport. It never adds a line. */
 export async function backportsToUpdate(
   remotes: Remotes,
   job: UpdateJob,
   settings: RepositorySettings,
-): Promise<PullRequestInput[]> {
-  const byOriginal = new Map<string, PullRequest[]>();
+): Promise<Wanted[]> {
+  const byOriginal = new Map<string, Wanted>();
   for (const pullRequest of await candidates(remotes, job, settings)) {
+    const { state, base } = pullRequest;
     // People closed it, or retired its line, and so have had the last word.
-    if (pullRequest.state === "closed" || !allLines(settings).includes(pullRequest.base)) continue;
-    const id = await originalOf(remotes.host, pullRequest, settings);
-    if (id) byOriginal.set(id, [...(byOriginal.get(id) ?? []), pullRequest]);
+    if (state === "closed" || !allLines(settings).includes(base)) continue;
+    const original = await originalOf(remotes.host, pullRequest, settings);
+    if (!original) continue;
+    const key = JSON.stringify(original);
+    const others = byOriginal.get(key)?.targets.filter(({ branch }) => branch !== base) ?? [];
+    byOriginal.set(key, { ...original, targets: [...others, { branch: base }] });
   }
-  return [...byOriginal].map(([id, backports]) => ({
-    id,
-    targets: [...new Set(backports.map(({ base }) => base))].map((branch) => ({ branch })),
-    // An update must not publish what the first run was told to keep back.
-    confidential: backports.some(({ body }) => readBody(body)?.record.confidential) || undefined,
-  }));
+  return [...byOriginal.values()];
 }
 
 async function candidates(remotes: Remotes, job: UpdateJob, settings: RepositorySettings): Promise<PullRequest[]> {

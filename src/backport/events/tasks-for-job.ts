@@ -14,8 +14,9 @@ import type { RepositorySettings, Task } from "../../task/types.ts";
 import { labelledLines, listLines } from "../choose-targets.ts";
 import { findPullRequest, pullRequestId, settingsOf } from "../find-pull-request.ts";
 import { originalOf } from "../original-of.ts";
-import { type PullRequestInput, type PullRequestTaskOptions, taskFromPullRequest } from "../task-from-pull-request.ts";
-import { backportsToUpdate } from "./backports-to-update.ts";
+import { taskFromCommits } from "../task-from-commits.ts";
+import { type PullRequestTaskOptions, taskFromPullRequest } from "../task-from-pull-request.ts";
+import { backportsToUpdate, type Wanted } from "./backports-to-update.ts";
 import type { BackportJob, EventJob } from "./types.ts";
 
 const names = optional(list(phrase, LIMITS.entries));
@@ -55,13 +56,19 @@ export async function tasksForJob(
   const inputs = await finding.catch(async (error) => Promise.reject(await safeError(remotes, error)));
 
   const tasks: Task[] = [];
-  for (const input of inputs) {
+  for (const wanted of inputs) {
+    const input = { ...wanted, repository: settings.id };
     try {
-      tasks.push(await taskFromPullRequest({ ...input, repository: settings.id }, repositories, options));
+      tasks.push(
+        await ("id" in input
+          ? taskFromPullRequest(input, repositories, options)
+          : taskFromCommits(input, repositories, options)),
+      );
     } catch (error) {
       // One original that can never be read must not hold up the line's other backports for ever.
       if (inputs.length === 1 || !(error instanceof EverylineError) || error.retryable) throw error;
-      warn(`The backports of pull request ${input.id} were left out. ${error.message}`);
+      const name = "id" in input ? `pull request ${input.id}` : input.commits.join(", ");
+      warn(`The backports of ${name} were left out. ${error.message}`);
     }
   }
   return tasks;
@@ -72,7 +79,7 @@ async function requested(
   job: BackportJob,
   settings: RepositorySettings,
   warn: (warning: string) => void,
-): Promise<PullRequestInput[]> {
+): Promise<Wanted[]> {
   if (job.added && !job.added.some((label) => readLabel(label, settings).isRequest)) return [];
   const { pullRequest } = await findPullRequest(remotes.host, job, [settings]);
   const { lines, warnings } = job.lines?.length

@@ -59,7 +59,8 @@ export async function readBackports(
     const commits = await orWarn(search, pullRequest, host.listCommits?.(pullRequest) ?? Promise.resolve([]));
     const claims = commits.flatMap(({ message }) => claimsIn(message));
     const original = claims.length === 0 && (await originalOf(host, pullRequest, settings));
-    return [{ pullRequest, claims: original ? [`#${original}`] : claims }];
+    if (!original) return [{ pullRequest, claims }];
+    return [{ pullRequest, claims: "id" in original ? [`#${original.id}`] : original.commits }];
   }
   const listed = await host.listPullRequests?.({ repository, base });
   return [

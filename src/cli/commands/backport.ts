@@ -1,12 +1,16 @@
 import { settingsOf } from "../../backport/find-pull-request.ts";
+import { taskFromCommits } from "../../backport/task-from-commits.ts";
 import { taskFromPullRequest } from "../../backport/task-from-pull-request.ts";
+import { EverylineError } from "../../errors.ts";
 import { planRun } from "../../plan/plan-run.ts";
 import { executePlan } from "../../run/execute-plan.ts";
+import { isCommitId } from "../../task/names.ts";
 import { lineNamed } from "../../task/targets-from-labels.ts";
+import { oneLine } from "../../text/plain.ts";
+import { askGit } from "../local-repository.ts";
 import { type Reply, replyWithReport } from "../reply.ts";
 import type { Session } from "../session.ts";
 import { findNamed, repositoryOf } from "./find-named.ts";
-import { taskFromCommits } from "./task-from-commits.ts";
 
 export interface BackportOptions {
   to?: string[];
@@ -19,7 +23,8 @@ export interface BackportOptions {
 /** With no `id`, the options name the commits. */
 export async function backport(session: Session, id: string | undefined, options: BackportOptions): Promise<Reply> {
   const { repositories, connection, onWarning } = session;
-  const { to, all, commit: commits = [], dryRun } = options;
+  const { to, all, commit = [], dryRun } = options;
+  const commits = [...new Set(await Promise.all(commit.map(fullId)))];
   const settings = id?.includes("://")
     ? (await findNamed(session, id, options)).settings
     : settingsOf(repositoryOf(session, options), repositories);
@@ -31,6 +36,14 @@ export async function backport(session: Session, id: string | undefined, options
         ...connection,
         onWarning,
       })
-    : await taskFromCommits(session, { repository, commits, targets: named ?? "maintained" });
+    : await taskFromCommits({ repository, commits, targets: named ?? "maintained" }, repositories, connection);
   return replyWithReport(await executePlan(planRun(task, repositories), session.runOptions(dryRun)));
+}
+
+/** A remote takes only a full id, but the checkout that the user stands in can complete a short one. */
+async function fullId(name: string): Promise<string> {
+  if (isCommitId(name)) return name.toLowerCase();
+  const id = await askGit(process.cwd(), "rev-parse", "--verify", "--end-of-options", `${name}^{commit}`);
+  if (id && isCommitId(id)) return id;
+  throw new EverylineError("invalid-task", `Git knows no commit ${oneLine(name)} here. Give its full id.`);
 }

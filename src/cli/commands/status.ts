@@ -1,5 +1,6 @@
 import { askHost } from "../../backport/events/ask-host.ts";
 import { originalOf } from "../../backport/original-of.ts";
+import { taskFromCommits } from "../../backport/task-from-commits.ts";
 import { taskFromPullRequest } from "../../backport/task-from-pull-request.ts";
 import { type TargetStatus, taskStatus } from "../../maintenance/status.ts";
 import { planRun } from "../../plan/plan-run.ts";
@@ -26,10 +27,15 @@ async function toEveryLine(session: Session, argument: string, options: { reposi
   const { pullRequest: named, settings } = await findNamed(session, argument, options);
   const repository = settings.id;
   const original = await askHost(session.connection, (host) => originalOf(host, named, settings));
-  const { id, base } = original ? (await findNamed(session, original, { repository })).pullRequest : named;
-  const targets = allLines(settings).flatMap((branch) => (branch === base ? [] : { branch }));
-  const input = { repository, id, targets: targets.length > 0 ? targets : ("maintained" as const) };
-  return taskFromPullRequest(input, session.repositories, session.connection);
+  const allBut = (base?: string) => {
+    const targets = allLines(settings).flatMap((branch) => (branch === base ? [] : { branch }));
+    return { repository, targets: targets.length > 0 ? targets : ("maintained" as const) };
+  };
+  if (original && "commits" in original) {
+    return taskFromCommits({ ...original, ...allBut() }, session.repositories, session.connection);
+  }
+  const { id, base } = original ? (await findNamed(session, original.id, { repository })).pullRequest : named;
+  return taskFromPullRequest({ id, ...allBut(base) }, session.repositories, session.connection);
 }
 
 function detailOf({ pullRequest, conflicts, checks = [], blockedBy }: TargetStatus): string {
