@@ -1,4 +1,9 @@
+import { createTask, executePlan, planRun } from "everyline";
+import { nativeGit } from "everyline/node";
+import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
+import { everywhere, write } from "../run/fixture.ts";
+import { tempDir } from "../support/repository.ts";
 import { draftFor, sharedBehaviour } from "./stand-ins/behaviour.ts";
 import { sharedFollowUp } from "./stand-ins/follow-up.ts";
 import { gitlabStandIn } from "./stand-ins/gitlab.ts";
@@ -135,4 +140,33 @@ test("gives the push rules, where the tier has them", async () => {
   expect(await host.currentUser(site.repository)).toEqual({ login: "bot", name: "Bot", email: "bot@example.invalid" });
   site.paid = false;
   expect(await rules()).toEqual({});
+});
+
+test("a rule for messages is held against each line, and one for a sign-off is seen beforehand", async () => {
+  const { site, host } = await gitlabStandIn();
+  const repositories = [{ id: site.repository, defaultBranch: "main" }];
+  const input = { id: "fix-1", repository: site.repository, title: "fix: mend a", spec: "Fix it." };
+  const plan = planRun(createTask({ ...input, targets: [{ branch: "main" }] }, repositories), repositories);
+  const agent = scriptedAgent({ implement: everywhere(write({ "a.txt": "mended" })) });
+  const run = (rule: object, more = {}) => {
+    site.settings.push_rule = rule;
+    return executePlan(plan, { host, agent, git: nativeGit({ dir: tempDir() }), ...more });
+  };
+  await expect(run({ commit_message_negative_regex: "^Everyline-" })).rejects.toThrow("does not match");
+  await expect(run({ reject_non_dco_commits: true })).rejects.toThrow("Signed-off-by");
+  expect(agent.turns).toEqual([]);
+  const { targets } = await run({ commit_message_regex: "^(feat|fix): .+$" }, { dryRun: true });
+  expect(targets).toMatchObject([{ status: "ready" }]);
+});
+
+test("gives the jobs of a merged-results pipeline, unless it ran for an earlier commit", async () => {
+  const { site, host } = await gitlabStandIn();
+  const { repository, origin } = site;
+  const trialMerge = origin.git("commit-tree", "fix^{tree}", "-m", "Merge", "-p", "main", "-p", "fix");
+  site.add({ trialMerge });
+  site.run({ commit: trialMerge, name: "test", state: "failed" });
+  const checks = () => host.listChecks({ repository, commit: origin.tip("fix") });
+  expect(await checks()).toMatchObject([{ name: "test", state: "failed" }]);
+  origin.commit("fix", { "b.txt": "mended" });
+  expect(await checks()).toEqual([]);
 });

@@ -107,7 +107,14 @@ function answer(site: Site, asked: Asked): Reply {
       return [201, { ...show(site.add({ head, base, fork, title, body: stored(description) })), sha: null }];
     }
     case "GET /merge_requests/N":
-      return [200, { ...show(pull), merge_status: site.conflicts(pull) ? "cannot_be_merged" : "can_be_merged" }];
+      return [
+        200,
+        {
+          ...show(pull),
+          merge_status: site.conflicts(pull) ? "cannot_be_merged" : "can_be_merged",
+          head_pipeline: pull.trialMerge ? { sha: pull.trialMerge } : null,
+        },
+      ];
     case "PUT /merge_requests/N": {
       const people = (ids?: number[]) => ids?.map((id) => names[id - 1]).slice(0, site.paid ? undefined : 1);
       pull.title = json.title ?? pull.title;
@@ -131,6 +138,8 @@ function answer(site: Site, asked: Asked): Reply {
       else site.merge(pull, squashes(pull));
       return [200, show(pull)];
     default:
+      if (/^GET \/repository\/commits\/\w+\/merge_requests$/.test(route))
+        return [200, site.pulls.filter((pull) => site.headOf(pull) === rest.split("/")[3]).map(show)];
       return followUp(site, asked, rest, pull, fork) ?? [404, { error: "404 Not Found" }];
   }
 }

@@ -32,6 +32,8 @@ export interface Run {
   log?: string;
   allowFailure?: boolean;
   inFork?: boolean;
+  /** On GitHub. Each run here is a workflow run, and so a check suite, of its own. */
+  workflow?: number;
 }
 export interface Pull {
   number: number;
@@ -53,6 +55,8 @@ export interface Pull {
   merged?: { commit: string; before: string };
   notes: Note[];
   reviews: { id: number; author: string; state: string; body: string }[];
+  /** On GitLab, the commit of its latest pipeline, where that is a trial merge. */
+  trialMerge?: string;
   /** Set once the head no longer follows the branch. */
   sha?: string;
 }

@@ -7,6 +7,7 @@ import { readSelf, roleOf } from "./people.ts";
 const [regex, flag, id] = [z.string().nullish(), z.boolean().nullish(), z.number().nullish()];
 const PushRule = z.object({
   reject_unsigned_commits: flag,
+  reject_non_dco_commits: flag,
   commit_committer_check: flag,
   author_email_regex: regex,
   branch_name_regex: regex,
@@ -15,6 +16,11 @@ const PushRule = z.object({
 });
 const Grant = z.object({ access_level: id, user_id: id, group_id: id, deploy_key_id: id });
 const Protection = z.object({ name: z.string(), push_access_levels: z.array(Grant) });
+
+const SIGN_OFF = "Signed-off-by:.+<.+@.+>";
+
+/** In GitLab's rules for a message, `^` and `$` match at each line. */
+const perLine = (regex?: string | null) => regex && `(?m)${regex}`;
 
 export async function branchRules(api: Api, branch: string): Promise<BranchRules> {
   // The free tier has no push rules, and a role may be too low to see them.
@@ -25,8 +31,9 @@ export async function branchRules(api: Api, branch: string): Promise<BranchRules
       { subject: "author-email", regex: rule?.author_email_regex },
       { subject: "committer-email", regex: rule?.author_email_regex },
       { subject: "branch", regex: rule?.branch_name_regex },
-      { subject: "message", regex: rule?.commit_message_regex },
-      { subject: "message", regex: rule?.commit_message_negative_regex, negate: true },
+      { subject: "message", regex: perLine(rule?.commit_message_regex) },
+      { subject: "message", regex: perLine(rule?.commit_message_negative_regex), negate: true },
+      { subject: "message", regex: rule?.reject_non_dco_commits && SIGN_OFF },
     ] as const
   ).flatMap(({ regex, ...rest }) => (regex ? { ...rest, regex } : []));
   return {
