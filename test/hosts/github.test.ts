@@ -142,3 +142,17 @@ test("gives the rules that bind this token, for a branch that need not exist", a
     ],
   });
 });
+
+test("a job that its workflow has run again counts once, and another workflow's job of that name counts too", async () => {
+  const { site, host } = await githubStandIn();
+  const job = (workflow: number, state: string) => site.run({ commit: "a1", name: "test", log: "", workflow, state });
+  const states = async () =>
+    (await host.listChecks({ repository: site.repository, commit: "a1" })).map(({ state }) => state);
+  job(1, "timed_out");
+  job(2, "failure");
+  job(2, "success");
+  expect(await states()).toEqual(["failed", "passed"]);
+  // Without the Actions permission, the name is all that there is to go by.
+  site.intercept = ({ path }, proceed) => (path.endsWith("/actions/runs") ? [403, {}] : proceed());
+  expect(await states()).toEqual(["passed"]);
+});

@@ -41,7 +41,8 @@ test("an app's user, a milestone, auto-merge, check runs and rulesets are as Git
     draftFor(site, { assignees: ["reviewer-a"], milestone: "1.0", autoMerge: true }),
   );
   expect(opened.warnings).toBeUndefined();
-  site.run({ commit: opened.headCommit, name: "test", state: "failure", log: "" });
+  for (const state of ["failure", "success"])
+    site.run({ commit: opened.headCommit, name: "test", state, log: "", workflow: 1 });
   expect(await host.listChecks({ repository, commit: opened.headCommit })).toHaveLength(1);
   const email = { type: "committer_email_pattern", parameters: { operator: "ends_with", pattern: "@acme.test" } };
   site.settings.rulesets = [{ name: "all", branch: /./, rules: [{ type: "required_signatures" }, email] }];

@@ -57,7 +57,17 @@ export function followUp(site: Site, { method, query, json }: Asked, rest: strin
   if (is("GET /pulls/*/reviews")) return list(pull.reviews, (review) => ({ ...comment(review), state: review.state }));
 
   const runs = site.runs.filter(({ commit }) => commit === parts[2]);
-  const checkRun = ({ id, name, state }) => ({ id, name, conclusion: state || null, app: { slug: "github-actions" } });
+  const checkRun = ({ id, name, state }) => ({
+    ...{ id, name, conclusion: state || null },
+    ...{ app: { slug: "github-actions" }, check_suite: { id } },
+  });
+  if (is("GET /actions/runs")) {
+    const [status, workflow_runs, headers] = list(
+      site.runs.filter(({ commit, log }) => commit === query.get("head_sha") && log !== undefined),
+      ({ id, workflow = id }) => ({ check_suite_id: id, workflow_id: workflow, event: "pull_request" }),
+    );
+    return [status, { workflow_runs }, headers];
+  }
   if (is("GET /commits/*/statuses")) {
     return list(runs.filter(({ log }) => log === undefined).reverse(), ({ id, name, state }) => ({
       id,

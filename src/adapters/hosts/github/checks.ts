@@ -1,8 +1,9 @@
 import * as z from "zod";
 import type { HostCheck } from "../../../ports/git-host.ts";
+import type { Api } from "../rest/api.ts";
 import type { Dialect } from "../rest/dialect.ts";
 import { ignoreNotFound } from "../rest/http-error.ts";
-import { listStatuses } from "../rest/statuses.ts";
+import { latestOf, listStatuses } from "../rest/statuses.ts";
 
 const text = z.string().nullish();
 const CheckRun = z.object({
@@ -11,8 +12,10 @@ const CheckRun = z.object({
   conclusion: text,
   html_url: text,
   app: z.object({ slug: text }).nullish(),
+  check_suite: z.object({ id: z.number() }).nullish(),
   output: z.object({ title: text, summary: text, text }).nullish(),
 });
+const WorkflowRun = z.object({ check_suite_id: z.number().optional(), workflow_id: z.number(), event: z.string() });
 
 const STATES: Record<string, HostCheck["state"]> = {
   success: "passed",
@@ -24,8 +27,7 @@ const STATES: Record<string, HostCheck["state"]> = {
 export const checks = {
   // The checks of a pull request from a fork are recorded in the repository that it goes into.
   async listChecks(api, commit) {
-    const path = `/commits/${encodeURIComponent(commit)}/check-runs`;
-    const runs = (await api.all(CheckRun, path, { filter: "latest" }, "check_runs")).map(
+    const runs = (await latestRuns(api, commit)).map(
       ({ id, name, conclusion, html_url, output }): HostCheck => ({
         id: `run-${id}`,
         name,
@@ -46,3 +48,19 @@ export const checks = {
     return [run.output?.summary, run.output?.text].filter(Boolean).join("\n\n") || undefined;
   },
 } satisfies Partial<Dialect>;
+
+/**
+ * GitHub's filter keeps the latest run within each suite. A workflow that starts again on the same commit, as an edit of
+ * the pull request can make it, has a new suite, and the failures in its old one stay in the list.
+ */
+async function latestRuns(api: Api, commit: string) {
+  const path = `/commits/${encodeURIComponent(commit)}/check-runs`;
+  const runs = await api.all(CheckRun, path, { filter: "latest" }, "check_runs");
+  if (new Set(runs.map(({ name }) => name)).size === runs.length) return runs;
+  // Two workflows may each have a job of one name, and neither replaces the other.
+  const workflows = await api.optional((api) =>
+    api.all(WorkflowRun, "/actions/runs", { head_sha: commit }, "workflow_runs"),
+  );
+  const bySuite = new Map(workflows?.map((run) => [run.check_suite_id, `${run.workflow_id} ${run.event}`]));
+  return latestOf(runs, ({ name, app, check_suite }) => `${bySuite.get(check_suite?.id) ?? app?.slug} ${name}`);
+}
