@@ -84,3 +84,28 @@ test("Gitea's 404 for pull requests that are turned off is not waited out", asyn
   expect(await outcome(host.openPullRequest(draft))).toMatchObject({ retryable: false, message });
   expect(elapsed()).toBe(0);
 });
+
+test("on Gitea, a head's pull request is found however many have been closed since", async () => {
+  const closed = (number: number, head: string, base: string) => ({
+    ...{ ...kinds.gitea.pull, number, state: "closed" },
+    ...{ head: { ...kinds.gitea.pull.head, ref: head }, base: { ref: base } },
+  });
+  const later = Array.from({ length: 5000 }, (_, i) => closed(5001 - i, `topic-${i}`, "main"));
+  const branches = [...later.map(({ head }) => head.ref), "main", "v/1.x"];
+  const { host, sent } = mock("gitea", {
+    "GET /pulls": (query) =>
+      query.get("state") === "open" ? [] : later.slice(query.get("page") * 50 - 50).slice(0, 50),
+    "GET /git/refs/heads": branches.map((name) => ({ ref: `refs/heads/${name}` })),
+    "GET /pulls/v%2F1.x/fix": closed(1, "fix", "v/1.x"),
+  });
+  const found = await host.listPullRequests({ repository: draft.repository, head: "fix" });
+  expect(found).toMatchObject([{ id: "1", base: "v/1.x" }]);
+  expect(sent.length).toBeLessThan(60);
+});
+
+test("Gitea's refusal of a token is answered with the scope that it lacks", async () => {
+  const words =
+    "token does not have at least one of required scope(s), required=[read:issue], token scope=write:repository";
+  const { host } = mock("gitea", {}, reply(403, {}, words));
+  await expect(host.listComments({ ...draft, id: "1" })).rejects.toThrow(/The token needs the read:issue scope\.$/);
+});

@@ -7,7 +7,7 @@ export class HttpError extends Error {
   /** For a rate limit, or where the host names a time: the milliseconds to wait. */
   readonly wait?: number;
   readonly rateLimited: boolean;
-  /** GitHub names the permissions that the endpoint takes. */
+  /** GitHub and Gitea name the permissions that the endpoint takes. */
   readonly permissions?: string;
   /** Whether a git endpoint refused the credentials. A 401 counts only with a challenge, which git servers always send. */
   readonly deniesGit: boolean;
@@ -15,7 +15,8 @@ export class HttpError extends Error {
   constructor({ status, headers }: Response, body: string) {
     super(head(oneLine(explanation(body)), 500));
     this.status = status;
-    this.permissions = headers.get("x-accepted-github-permissions") || undefined;
+    const scope = /required=\[([\w:]+)\]/.exec(this.message)?.[1];
+    this.permissions = headers.get("x-accepted-github-permissions") || (scope && `the ${scope} scope`);
     const spent = headers.get("x-ratelimit-remaining") === "0";
     const limited = spent || headers.has("retry-after") || /rate limit/i.test(this.message);
     // GitHub says "submitted too quickly", with a 403 or a 422, when too much is created at once.
