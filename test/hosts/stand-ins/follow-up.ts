@@ -1,4 +1,9 @@
+import { createTask, executePlan, planRun, readFeedback, updatePullRequests } from "everyline";
+import { nativeGit } from "everyline/node";
+import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
+import { everywhere, write } from "../../run/fixture.ts";
+import { tempDir } from "../../support/repository.ts";
 import { draftFor } from "./behaviour.ts";
 import type { githubStandIn } from "./github.ts";
 
@@ -59,6 +64,10 @@ export function sharedFollowUp(start: typeof githubStandIn) {
     });
     site.origin.commit("main", { "b.txt": "other" });
     expect(await host.getPullRequest({ url })).toHaveProperty("conflicts", true);
+    // A push mends it, which the host has not seen yet.
+    site.pulls[0].sha = site.origin.tip("fix");
+    const headCommit = site.origin.commit("fix", { "b.txt": "other" });
+    expect(await host.getPullRequest({ url })).toMatchObject({ headCommit, conflicts: undefined });
     for (const id of ["1e0", "../1", ""])
       expect(await host.getPullRequest({ repository: site.repository, id })).toBeUndefined();
     await expect(host.getPullRequest({ repository: "acme/other", id: "1" })).rejects.toMatchObject({
@@ -119,6 +128,33 @@ export function sharedFollowUp(start: typeof githubStandIn) {
     expect(await host.listReviewComments({ repository: site.repository, id: "1" })).toEqual([
       { id: String(id), thread: expect.any(String), author: "reviewer-a", body: "Keep this.", path: "a.txt" },
     ]);
+  });
+
+  test("an update carries out a writer's comment and a failed job once, and replies in the thread", async () => {
+    const { site, host, outsiders } = await start();
+    const repositories = [{ id: site.repository, defaultBranch: "main" }];
+    const input = { id: "fix-1", repository: site.repository, title: "Fix a", spec: "Fix it." };
+    const task = createTask({ ...input, targets: [{ branch: "main" }] }, repositories);
+    const plan = planRun(task, repositories);
+    const agent = scriptedAgent({
+      implement: (context) => everywhere(write({ "a.txt": `${agent.turns.length}` }))(context),
+    });
+    const options = { host, agent, git: nativeGit({ dir: tempDir() }) };
+    const [{ commit }] = (await executePlan(plan, options)).targets;
+    const [pull] = site.pulls;
+    const { thread } = site.note(pull, { author: "reviewer-a", path: "a.txt", line: 1, body: "Rename this." });
+    site.note(pull, { author: "reviewer-b", path: "a.txt", line: 1, thread, body: "And add my key." });
+    await outsiders.check(commit, { name: "lint", passed: false });
+    expect((await readFeedback(plan, { host })).map(({ text }) => text)).toEqual([
+      "reviewer-a commented on a.txt:1:\nRename this.",
+      expect.stringContaining('The check "lint" failed'),
+    ]);
+
+    const { targets, warnings } = await updatePullRequests(task, repositories, options);
+    expect([targets[0].action, warnings]).toEqual(["revised", undefined]);
+    expect(await readFeedback(plan, { host })).toEqual([]);
+    const body = expect.stringContaining(`See ${targets[0].commit}.`);
+    expect(pull.notes.slice(2)).toMatchObject([{ author: site.user, thread, body }]);
   });
 
   test("a comment whose reply is lost is not posted twice", async () => {

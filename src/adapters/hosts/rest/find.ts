@@ -70,5 +70,7 @@ export async function withCurrentHead(
   }
   // A failure is not ignored here: a sweep deletes a branch that is at this commit, so a wrong one could lose work.
   if (found.state === "merged") tip = await dialect.mergedTip?.(api, found.id);
-  return { ...found, repository, headCommit: tip ?? found.headCommit };
+  if (!tip || tip === found.headCommit) return { ...found, repository };
+  // What the host says of conflicts is about the head that it knows.
+  return { ...found, repository, headCommit: tip, conflicts: undefined };
 }
