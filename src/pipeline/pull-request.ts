@@ -53,6 +53,9 @@ async function openPullRequest(context: PullRequestContext, plan: Plan, committe
   if (!pushedEarlier && job.revises && !job.merge?.isAll && tree === job.startTree) {
     warnings.push(NO_FILES_CHANGED);
   }
+  if (existing && tree === job.baseTree) {
+    warnings.push(`It no longer changes anything on ${target.branch}. Close it if the line needs nothing more.`);
+  }
   const opened = { commit, pullRequest: { ...pullRequest, headCommit: commit }, ...claimsOf(gates), warnings };
   const action = !existing ? "created" : pushedEarlier || !job.revises ? "none" : "revised";
   const { revision } = committed;

@@ -73,3 +73,15 @@ test("with no agent, a backport that now conflicts keeps its pull request and sa
   const error = { code: "agent-needed", message: expect.stringContaining("git merge origin/old") };
   expect((await run([fix])).targets).toMatchObject([{ error, pullRequest: { state: "open" } }]);
 });
+
+test("a pull request that its line has overtaken is reported as empty", async () => {
+  const { run, origin } = await opened({ a: "1\n" }, { a: "fixed\n" });
+  origin.commit("2.x", { a: "fixed by hand\n" });
+  const implement = (context) => {
+    everywhere(write({ a: "fixed by hand\n" }))(context);
+    return { "2.x": { summary: "The line's own fix in a is right as it is." } };
+  };
+  expect((await run(implement)).targets).toMatchObject([
+    { action: "revised", warnings: [expect.stringContaining("no longer changes anything on 2.x")] },
+  ]);
+});
