@@ -53,14 +53,15 @@ export function cardChange(
       return REOPENED;
     case "handed-in":
       return {
-        ...UNVERIFIED,
+        state: "handed-in",
+        verifier: undefined,
         authors: [...new Set([...card.authors, event.by])],
         reason: undefined,
         work: [...card.work.filter(({ merged }) => merged), ...event.work],
         unchanged: event.unchanged,
         workspace: undefined,
         workspaces: card.workspaces.map((w) =>
-          w.name === card.workspace ? { ...w, handedIn: event.work, pushed: event.work } : w,
+          w.name === card.workspace ? changed(w, { handedIn: event.work, pushed: event.work }) : w,
         ),
       };
     case "moved":
@@ -74,7 +75,7 @@ export function cardChange(
     case "accepted":
       return {
         state: "verified",
-        work: card.work.map((work) => ({ ...work, ...event.work.find((checked) => sameLine(checked, work)) })),
+        work: card.work.map((work) => changed(work, event.work.find((checked) => sameLine(checked, work)))),
       };
     case "rejected":
       return {
@@ -84,13 +85,13 @@ export function cardChange(
     case "returned":
       return free(board, card, event.reason, { failed: event.failed ?? true });
     case "staged":
-      return { work: card.work.map((work) => (sameLine(work, event.work) ? { ...work, ...event.work } : work)) };
+      return { work: card.work.map((work) => (sameLine(work, event.work) ? changed(work, event.work) : work)) };
     case "published":
     case "merged": {
       // The gates' output is most of a card's size, and after the merge only the log need keep it.
       const { url, mergeCommit } = event;
       const delivered = { url, ...(event.type === "merged" && { merged: true, mergeCommit, gates: undefined }) };
-      const work = card.work.map((line) => (sameLine(line, event) ? { ...line, ...delivered } : line));
+      const work = card.work.map((line) => (sameLine(line, event) ? changed(line, delivered) : line));
       if (work.every(({ merged }) => merged)) return { work, state: "merged" };
       return { work, state: work.every(({ url }) => url) ? "published" : card.state };
     }
@@ -103,6 +104,11 @@ export function cardChange(
     default:
       return undefined;
   }
+}
+
+/** A spread that adds fields to a small object takes several times as long, and every command replays the whole log. */
+function changed<T extends object>(before: T, changes?: Partial<T>): T {
+  return Object.assign({}, before, changes);
 }
 
 /** Work that was begun or judged for another task does not go on as it is. It is kept for the next attempt. */
