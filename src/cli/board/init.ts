@@ -13,6 +13,7 @@ import { boardSettingsFromFile } from "../config/board-settings.ts";
 import { readText } from "../config/yaml-file.ts";
 import { resolveFolder } from "../guard/state.ts";
 import type { Context, Reply } from "./verb.ts";
+import { withFile } from "./with-file.ts";
 import { seatOf } from "./work.ts";
 
 /** What is left out stays as the board has it. A blank text takes a setting away. */
@@ -39,8 +40,8 @@ export interface InitOptions {
 
 export async function init(context: Context, options: InitOptions): Promise<Reply> {
   const { board, dir, name, state } = context;
-  const saved = await boardSettingsFromFile(options, !state.settings);
-  const before = saved ? ({ ...state.settings, ...saved } as BoardSettings) : state.settings;
+  const saved = await boardSettingsFromFile(options, state.settings);
+  const before = saved ? withFile(state.settings, saved) : state.settings;
   const wanted = settingsFrom(saved ? { ...options, repository: undefined } : options, before);
   if (saved && !wanted.repositories[0]?.checks?.verify) {
     throw new EverylineError("invalid-settings", "A board needs checks.verify in the settings, or --verify.");
@@ -111,7 +112,7 @@ function settingsFrom(options: InitOptions, before?: BoardSettings): BoardSettin
   const checks = changed(first?.checks, { install, setup, verify });
   const given = changed(first, { id: remote?.id, defaultBranch: base, checks, testPaths: tests });
   // A URL in place of the file's repository must not go on through the file's git host.
-  const kept = remote ? { ...before, connection: undefined } : before;
+  const kept = remote ? { ...before, connection: undefined, copied: undefined } : before;
   return changed({ delivery: "merge", ...DEFAULTS, ...kept } as BoardSettings, {
     repositories: [parse(repositorySettingsSchema, given, "invalid-settings", "settings"), ...others],
     remotes: remote && { [remote.id]: remote.url },

@@ -18,14 +18,14 @@ export function usesFile({ config, repository }: Given, isNewBoard: boolean): bo
 /** What everyline.yaml gives a board. The board keeps a copy, since its members run in other folders. */
 export async function boardSettingsFromFile(
   given: Given,
-  isNewBoard: boolean,
+  before: BoardSettings | undefined,
 ): Promise<Partial<BoardSettings> | undefined> {
-  if (!usesFile(given, isNewBoard)) return undefined;
-  const { repository } = given;
+  if (!usesFile(given, !before)) return undefined;
   const path = configPath(given.config);
   const config = readConfig(path);
   const { host, author, sign, signOff, env, sandbox } = config;
   const all = await withLines(config, { host: hostOf(host), git: engineFor(host) }, console.error);
+  const repository = given.repository ?? all.find(({ id }) => id === before?.repositories[0]?.id)?.id;
   const first = repository ? all.find(({ id }) => sameRepository(id, repository)) : all[0];
   if (!first || (!repository && all.length > 1)) {
     const ids = all.map(({ id }) => id).join(", ");

@@ -23,8 +23,11 @@ export function typedText(action: Action): string {
     return [action.counterexample?.command, ...Object.values(action.counterexample?.files ?? {})].join("\n");
   }
   if (action.type !== "configured") return "";
-  const checks = action.settings.repositories.flatMap((r) => [r.checks, ...Object.values(r.branchChecks ?? {})]);
-  const { houseRules, agentsFile } = action.settings;
+  const { repositories, copied, houseRules, agentsFile } = action.settings;
+  const checks = [...repositories, copied?.repository].flatMap((r) => [
+    r?.checks,
+    ...Object.values(r?.branchChecks ?? {}),
+  ]);
   const typed = checks.flatMap(({ env = {}, ...commands } = {}) => [...Object.values(commands), ...Object.values(env)]);
   return [...typed, houseRules, agentsFile?.text].join("\n");
 }

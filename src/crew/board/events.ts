@@ -20,6 +20,8 @@ export interface BoardSettings {
     sign?: { key: string };
     signOff?: boolean;
   };
+  /** What everyline.yaml held when `init` last read it, by which the next `init` tells what has changed there. */
+  copied?: Pick<BoardSettings, "env" | "sandbox"> & { repository?: RepositorySettings };
   /** The names of the variables that the `board` command passes to the checks. Never their values. */
   env?: string[];
   /** What the `board` command's checks may reach. With `false` they are not confined. */
