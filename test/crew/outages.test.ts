@@ -74,6 +74,48 @@ test("a git host that is down at the hand-in and at the merge costs no second se
   expect([states(report), sessionsOf(agent)]).toEqual([["a merged"], ["a"]]);
 });
 
+test("a push that is refused costs one session and no attempt, and its work is kept for the next shift", async () => {
+  const { run, origin, board } = crew();
+  const agent = diligent();
+  origin.git("config", "receive.hideRefs", "refs/heads/everyline");
+  const report = await run({ agent, maxAttempts: 1, cards: [card("a")] });
+  expect([states(report), sessionsOf(agent)]).toEqual([["a open"], ["a"]]);
+  expect(incidentsOf(report)[0]).toMatch(/^The crew paused: The remote refused/);
+  expect(replay(await board.read()).cards.get("a")).toMatchObject({ failures: 0, workspaces: [{ failed: false }] });
+});
+
+test("a person's push to the work branch costs no attempt", async () => {
+  const { run, origin } = crew();
+  const agent = scriptedAgent({
+    implement({ checkouts }) {
+      writeFiles(checkouts[0].path, feature("a"));
+      origin.commit("everyline/a/main", { theirs: "x" }, { from: "main" });
+    },
+  });
+  const { cards } = await run({ agent, maxAttempts: 1, cards: [card("a")] });
+  expect(cards).toMatchObject([{ state: "parked", reason: expect.stringContaining("is not this card's") }]);
+});
+
+test("a base that is not there is refused at the start, and waited for later on", async () => {
+  const { run, origin, board, repositories } = crew();
+  const mistyped = run({ cards: [card("a")], repositories: [{ ...repositories[0], defaultBranch: "master" }] });
+  await expect(mistyped).rejects.toThrow("has no branch master. Its branches: main.");
+  expect(await board.read()).toEqual([]);
+
+  const stop = new AbortController();
+  const onEvent = ({ event }) => {
+    if (event.type === "claimed") origin.git("branch", "-m", "main", "trunk");
+    if (event.type === "released" || event.type === "parked") stop.abort();
+  };
+  const report = await run({ onEvent, signal: stop.signal, maxAttempts: 1, workers: 1, cards: [card("a")] });
+  expect([states(report), incidentsOf(report)[0]]).toEqual([["a open"], expect.stringContaining("no branch main")]);
+});
+
+test("a card for a line that is not there is parked at once", async () => {
+  const { cards } = await crew().run({ cards: [card("a", { targets: [{ branch: "9.x" }] })] });
+  expect(cards).toMatchObject([{ state: "parked", attempts: 1, reason: expect.stringContaining("no branch 9.x") }]);
+});
+
 test("an outage that does not end closes the shift after eight hours, with no card blamed", async () => {
   const { run, adapters, board } = crew();
   const clock = pauseClock();

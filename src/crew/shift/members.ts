@@ -1,4 +1,4 @@
-import { EverylineError, messageOf } from "../../errors.ts";
+import { EverylineError } from "../../errors.ts";
 import { type Duty, dutyAmong } from "../board/duty.ts";
 import type { Action } from "../board/events.ts";
 import { ruleOf } from "../board/refusal.ts";
@@ -8,8 +8,7 @@ import { asReason, onCard, type Seat } from "../work/assignment.ts";
 import { mergeCard } from "../work/merge.ts";
 import { verifyCard } from "../work/verify.ts";
 import { attemptCard } from "./attempt-card.ts";
-import type { Ending } from "./blame.ts";
-import { isOutage } from "./outage.ts";
+import { blameError } from "./blame.ts";
 import { overBudget, type Shift } from "./shift.ts";
 
 /** Carries out a member's duty, as `dutyOf` gave it. */
@@ -44,7 +43,7 @@ type Act = (seat: Seat, id: string) => Promise<{ status: string; reason?: string
 
 async function verifyOrMerge(shift: Shift, name: string, id: string, act: Act): Promise<void> {
   const { board, signal, stuck, outage } = shift;
-  const { state, work } = cardOf(await board.read(), id);
+  const { task, state, work } = cardOf(await board.read(), id);
   const hold = (why: string) => {
     if (!outage.hold(id, why)) stuck.set(id, why);
   };
@@ -54,7 +53,7 @@ async function verifyOrMerge(shift: Shift, name: string, id: string, act: Act): 
     else outage.progress(id);
   } catch (error) {
     if (isNotAboutTheCard(error) || signal.aborted) throw error;
-    const { kind, reason } = endingOf(error);
+    const { kind, reason } = blameError(shift, task, error);
     // Where someone else has moved the card on, it is not stuck. It may be back in the same state, with new work.
     const now = cardOf(await board.read(), id);
     const overtaken = ruleOf(error) && (now.state !== state || now.work !== work);
@@ -86,12 +85,12 @@ async function mergePatiently({ board, options, signal }: Shift, seat: Seat, id:
 }
 
 async function work(shift: Shift, name: string, card: string): Promise<void> {
-  const { board, signal, budget, outage } = shift;
-  const { waiver } = cardOf(await board.read(), card);
+  const { board, signal, budget, outage, stuck } = shift;
+  const { task, waiver } = cardOf(await board.read(), card);
   const ending = await onCard(shift.seat(name, card), card, (assignment) => attemptCard(shift, assignment)).catch(
     (error) => {
       if (isNotAboutTheCard(error)) throw error;
-      return endingOf(error);
+      return blameError(shift, task, error);
     },
   );
   if (!ending) return outage.progress(card);
@@ -107,21 +106,14 @@ async function work(shift: Shift, name: string, card: string): Promise<void> {
   if (kind === "person") action = { type: "parked", card, reason };
 
   // The pause starts first, or another worker would take the card at once.
-  const pauses = !stopped && (kind === "outage" || kind === "crash" || kind === "crashes");
-  if (pauses) outage.hold(card, reason);
+  if (!stopped && ["outage", "refused", "crash", "crashes"].includes(kind)) outage.hold(card, reason);
   else outage.progress(card);
+  // Each further try would be a paid session that ends in the same refusal.
+  if (kind === "refused") stuck.set(card, reason);
   await board.record(name, (now) => {
     const { state, owner } = cardOf(now, card);
     return state === "claimed" && owner === name ? action : undefined;
   });
-}
-
-function endingOf(error: unknown): Ending {
-  // A secret in the files fails a gate. One that is thrown is in text that the host application adds, as with `shape`.
-  if (error instanceof EverylineError && error.code === "secret-found") {
-    return { kind: "person", reason: asReason(`${error.code}: ${error.message}`) };
-  }
-  return { kind: isOutage(error) ? "outage" : "failed", reason: messageOf(error) };
 }
 
 /** These errors are about the member or the whole crew, so no card is blamed for them. */

@@ -15,6 +15,7 @@ import { keepWatch } from "../watchdog.ts";
 import { asReason } from "../work/assignment.ts";
 import { cleanUp } from "../work/clean-up.ts";
 import { followPublished } from "../work/pull-requests.ts";
+import { requireBase } from "../work/try-settings.ts";
 import { carryOut, shiftDuty } from "./members.ts";
 import { COORDINATOR, closeShift, OBSERVER, openShift, workersOf } from "./open-shift.ts";
 import { type CrewOptions, type CrewSettings, readCrewOptions } from "./options.ts";
@@ -62,18 +63,24 @@ export async function runCrew(given: CrewOptions): Promise<MorningReport> {
   return morningReport(await shift.board.read());
 }
 
-/** Refuses a shell, an agent or a git host that the waiting cards could not be worked with. */
+/** Refuses a shell, an agent, a git host or a base that the waiting cards could not be worked with. */
 async function checkBeforeStarting(options: CrewSettings, board: BoardState): Promise<void> {
   const targets = cardsIn(board, "open", ...IN_FLIGHT).flatMap(({ task }) => task.targets);
   if (targets.length === 0) return;
   const context = createContext({ ...options, onEvent: undefined });
   const find = readSettings(options.repositories);
   const places = targets.map(({ repository }) => ({ repository, fork: find(repository)?.fork }));
-  await checkAdapters(context, options, places).catch(async (thrown) => {
+  const bases = options.repositories.filter(({ id, defaultBranch }) =>
+    targets.some(({ repository, branch }) => repository === id && branch === defaultBranch),
+  );
+  try {
+    await checkAdapters(context, options, places);
+    for (const repository of bases) await requireBase(context.remotes, repository);
+  } catch (thrown) {
     const error = await safeError(context, thrown);
     // An outage may be over by the time that a card needs the host, and each attempt asks again.
     if (!error.retryable) throw error;
-  });
+  }
 }
 
 function createShift(options: CrewSettings) {

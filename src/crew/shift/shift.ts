@@ -19,7 +19,7 @@ export interface Shift {
   crashed: Set<string>;
   /** The cards whose work failed on a base that fails too. They get no further session until it passes. */
   needBase: Set<string>;
-  /** The cards that could not be verified or merged, with the error. They stay as they are for a later shift. */
+  /** The cards that could not be pushed, verified or merged, with the error. They stay as they are for a later shift. */
   stuck: Map<string, string>;
   /** Set by the first member to find that no card can move, so that none is left waiting for the others. */
   over: boolean;

@@ -6,6 +6,7 @@ import { checkRules } from "../../pipeline/check-rules.ts";
 import { type Context, createContext } from "../../pipeline/context.ts";
 import { createJob, type Job } from "../../pipeline/job.ts";
 import { safeError } from "../../pipeline/outcome.ts";
+import type { Remotes } from "../../pipeline/remotes.ts";
 import { closeWorkspace, openWorkspace, workspaceName } from "../../pipeline/workspace.ts";
 import { planRun } from "../../plan/plan-run.ts";
 import type { PlanTarget } from "../../plan/types.ts";
@@ -37,14 +38,7 @@ export async function trySettings(seat: Seat, repository: RepositorySettings, de
   }
   const workspace = await openWorkspace(seat, "init");
   try {
-    const branches = await remotes.listBranches(id);
-    if (!branches.has(branch)) {
-      const known =
-        sortBranches([...branches.keys()])
-          .slice(0, 20)
-          .join(", ") || "none";
-      throw new EverylineError("branch-missing", `The repository has no branch ${branch}. Its branches: ${known}.`);
-    }
+    await requireBase(remotes, repository);
     await Promise.all([checkAdapters(context, {}, plan.targets), checkRules(context, plan.task, plan.targets)]);
     const tips = await remotes.fetch(workspace.store(id), id, { branches: [branch] });
     const start = {
@@ -61,6 +55,13 @@ export async function trySettings(seat: Seat, repository: RepositorySettings, de
   } finally {
     await closeWorkspace(workspace);
   }
+}
+
+export async function requireBase(remotes: Remotes, { id, defaultBranch }: RepositorySettings): Promise<void> {
+  const branches = [...(await remotes.listBranches(id)).keys()];
+  if (branches.includes(defaultBranch)) return;
+  const known = sortBranches(branches).slice(0, 20).join(", ") || "none";
+  throw new EverylineError("branch-missing", `The repository has no branch ${defaultBranch}. Its branches: ${known}.`);
 }
 
 /** Only a push shows the right to push. The work branch that it makes holds nothing new, and is deleted at once. */
