@@ -14,7 +14,11 @@ export async function fetchWork(remotes: Remotes, store: GitStore, target: PlanT
   const listed = await remotes.listBranches(repository);
   const branches = listed.has(workBranch) ? [branch, workBranch] : [branch];
   const fullHistory = listed.get(workBranch) !== known?.commit;
-  const tips = await fetch({ branches, fullHistory: fullHistory && listed.has(workBranch) });
+  // Work is compared with its own base. Where the line has moved on, asking for that now saves a second fetch.
+  const commits = known && !fullHistory && known.base !== listed.get(branch) ? [known.base] : [];
+  const tips = await fetch({ branches, commits, fullHistory: fullHistory && listed.has(workBranch) }).catch((error) =>
+    error?.code === "reference-missing" ? fetch({ branches }) : Promise.reject(error),
+  );
   const line = tips.get(branch) as string;
   const commit = tips.get(workBranch);
   if (!commit) return { line, blockedBy: await branchInTheWay(remotes, target, listed) };
@@ -22,7 +26,7 @@ export async function fetchWork(remotes: Remotes, store: GitStore, target: PlanT
   const { tree, parents } = await store.readCommit(commit);
   // The crew's own commits have their base as a parent, which spares the whole history that a merge base needs.
   const recorded = commit === known?.commit && parents.includes(known.base) ? known.base : undefined;
-  if (recorded && recorded !== line) await fetch({ branches: [], commits: [recorded] });
+  if (recorded && recorded !== line && commits.length === 0) await fetch({ branches: [], commits: [recorded] });
   if (!recorded && !fullHistory) await fetch({ branches, fullHistory: true });
   // A branch that shares no history with its line is judged as a change to the whole of it.
   const base = recorded ?? (await store.mergeBase(commit, line)) ?? line;
