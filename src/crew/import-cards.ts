@@ -70,12 +70,10 @@ function stepsToAdd(state: BoardState, card: Added): Action[] {
   const there = state.cards.get(card.task.id);
   const isSame = (other?: Pick<Added, "task" | "waiver">) =>
     other !== undefined && textOf(state, other) === textOf(state, card);
-  const onlyMoved = isSame(there) && JSON.stringify(there?.task) !== JSON.stringify(there?.original?.task);
-  // An edit on the board outlives the list that the card came from. Following the base is no such edit.
-  if (isSame(there?.original) && !onlyMoved) return [];
-  if (!there || !isSame(there)) return [card];
+  // An edit on the board outlives the list that the card came from.
+  if (!there || !(isSame(there) || isSame(there.original))) return [card];
   return card.after
-    .filter((id) => !there.after.includes(id))
+    .filter((id) => !there.after.includes(id) && !there.unlinked?.includes(id))
     .map((after) => ({ type: "linked", card: there.id, after }));
 }
 

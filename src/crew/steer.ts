@@ -13,7 +13,9 @@ interface OnCard {
   by?: string;
 }
 
-export interface CardEdit extends OnCard, Partial<Pick<TaskInput, "title" | "spec" | "targets">> {
+export interface CardEdit extends OnCard, Partial<Pick<TaskInput, "title" | "spec">> {
+  /** Null or an empty list gives it the targets of a card that names none. */
+  targets?: TaskInput["targets"] | null;
   /** For this and `waiver`, null or a blank text takes it away. */
   reproduce?: string | null;
   waiver?: string | null;
@@ -37,7 +39,7 @@ const editSchema = fields({
   ...onCard,
   title: z.unknown().optional(),
   spec: z.unknown().optional(),
-  targets: z.unknown().optional(),
+  targets: z.preprocess((list) => (Array.isArray(list) && list.length === 0 ? null : list), z.unknown()).optional(),
   reproduce: z.unknown().optional(),
   waiver: anyText.nullish(),
   after: z.array(anyText).optional(),

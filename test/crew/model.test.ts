@@ -68,7 +68,8 @@ function referee() {
   function allow(by: string, action: Action, now: number, coordinator?: string) {
     const steers = ["reopened", "answered", "edited", "closed"].includes(action.type);
     if (steers && heard.has(by)) expect(by).toBe(coordinator);
-    if (!steers && !["joined", "left", "added", "linked"].includes(action.type)) expect(heard.has(by)).toBe(true);
+    if (!steers && !["joined", "left", "added", "linked", "parked"].includes(action.type))
+      expect(heard.has(by)).toBe(true);
     if (heard.has(by) || action.type === "joined") heard.set(by, now);
     if (action.type === "added") cards.set(action.task.id, fresh([...action.after]));
     if (action.type === "evicted") {
@@ -135,7 +136,7 @@ function referee() {
           expect(by).toBe(card.verifier);
           return unverify();
         }
-        if (action.type !== "rejected" && by !== coordinator)
+        if (action.type !== "rejected" && by !== coordinator && heard.has(by))
           expect([by, undefined]).toEqual([card.owner, card.commit]);
         return endAttempt();
     }

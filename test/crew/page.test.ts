@@ -118,6 +118,14 @@ test("each way in which a night can stall is a need, with a command that a shell
   );
 });
 
+test("a card that is parked for want of a waiver comes with the command that gives one", async () => {
+  const { board, state, clock } = await crewBoard();
+  await board.record("lead", { type: "parked", card: "a", reason: "The card needs a waiver." });
+  expect(needsOf(state, "b", clock.now())[0].commands.map(([, command]) => command)).toContain(
+    "b edit a --waiver 'WHY NO TEST' && b reopen a",
+  );
+});
+
 test("a pause is said at the top, and on the cards that it holds up", async () => {
   const { board, store, clock } = await crewBoard();
   await board.record("w1", { type: "paused", reason: "The base fails." });

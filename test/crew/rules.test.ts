@@ -1,4 +1,4 @@
-import { type Action, memoryBoard, openBoard, refusalOf, replay } from "everyline/crew";
+import { type Action, memoryBoard, morningReport, openBoard, refusalOf, replay } from "everyline/crew";
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../src/crew/board/limits.ts";
 import { coordinatorOf } from "../../src/crew/board/ring.ts";
@@ -254,6 +254,26 @@ describe("what goes on the board", () => {
     await clock.advance(HOUR);
     expect(await attempt("person", { type: "configured", settings })).toBe("allowed");
   });
+
+  test.each([[{ sandbox: false }], [{ sandbox: { read: ["/"] } }], [{ env: ["SSH_AUTH_SOCK"] }]])(
+    "only a person sets %j, between shifts, and the report then says so",
+    async (change) => {
+      const { attempt, state } = await crewBoard({ w1: "worker" });
+      const configured: Action = { type: "configured", settings: { ...settings, ...change } };
+      expect([await attempt("w1", configured), await attempt("person", configured)]).toEqual(
+        Array(2).fill("fixed-settings"),
+      );
+      await attempt("w1", { type: "left" });
+      expect([await attempt("w1", configured), await attempt("person", configured)]).toEqual([
+        "fixed-settings",
+        "allowed",
+      ]);
+      await attempt("w1", { type: "configured", settings: { ...state.settings, maxAttempts: 5 } });
+      expect(morningReport(state).incidents).toMatchObject([
+        { text: expect.stringMatching(/^person changed what the checks may reach/) },
+      ]);
+    },
+  );
 
   test("a member that is rebuilt keeps its cards, and the process that it replaces can write no more", async () => {
     const store = memoryBoard();

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { readBacklog } from "../../src/cli/board/backlog-file.ts";
 import { earlierAttempts } from "../../src/crew/work/earlier-attempts.ts";
 import { tempDir, writeFiles } from "../support/repository.ts";
-import { added, crewBoard, merged, token } from "./support.ts";
+import { added, crewBoard, handedIn, line, merged, token } from "./support.ts";
 
 const card = (id: string, more = {}) => ({ id, title: id, spec: "As specified.", ...more });
 
@@ -58,11 +58,35 @@ test.each([
   await expect(editCard(board, { card: "a", ...changes })).rejects.toThrow(message);
 });
 
-test("a card is neither edited nor closed during its merge, or after it", async () => {
+test.each([[[]], [null]])("the targets %j put a card back on the base", async (targets) => {
+  const { board, card } = await crewBoard();
+  await editCard(board, { card: "a", targets: [{ branch: "2.x" }] });
+  await editCard(board, { card: "a", targets });
+  expect(card()?.task.targets).toEqual([line]);
+});
+
+test("work that was handed in for a line that the card has left is named to its next worker", async () => {
+  const { board, bring, attempt, card } = await crewBoard();
+  await bring("claimed");
+  await attempt("w1", { type: "checked-out", card: "a", workspace: "a-1", folders: [{ ...line, path: "/work/a-1" }] });
+  await attempt("w1", handedIn("a"));
+  await editCard(board, { card: "a", targets: [{ branch: "2.x" }] });
+  expect(earlierAttempts(card(), []).join("\n")).toContain("/work/a-1");
+});
+
+test.each(["open", "claimed", "verified"])("a person parks a card that is %s, without joining", async (from) => {
+  const { bring, attempt, card } = await crewBoard();
+  await bring(from);
+  expect(await attempt("person", { type: "parked", card: "a", reason: "Not tonight." })).toBe("allowed");
+  expect(card()).toMatchObject({ state: "parked", failures: 0 });
+});
+
+test("a card is not edited, parked or closed during its merge, or after it", async () => {
   const { board, bring, attempt } = await crewBoard();
   await bring("verified");
   await attempt("lead", { type: "reserved", card: "a", workspace: "a-1" });
   await expect(closeCard(board, { card: "a", reason: "No." })).rejects.toThrow("lead is merging a");
+  expect(await attempt("person", { type: "parked", card: "a", reason: "No." })).toBe("card-state");
   await attempt("lead", merged("a"));
   await expect(editCard(board, { card: "a", spec: "More." })).rejects.toThrow("already merged");
 });
@@ -86,6 +110,17 @@ test("an import takes cards in any order, and a repeat adds nothing and undoes n
   await editCard(board, { card: "c", spec: "Better.", after: [] });
   const { version } = state;
   expect([await importCards(board, cards), state.version]).toEqual([{ added: [], known: ["b", "c"] }, version]);
+});
+
+test("an import gives an edited card what it newly waits for, unless an edit has taken that away", async () => {
+  const { board, card: cardOnBoard } = await crewBoard();
+  await importCards(board, [card("b")]);
+  await editCard(board, { card: "b", spec: "Better." });
+  await importCards(board, [card("b", { after: ["a"] })]);
+  expect(cardOnBoard("b")).toMatchObject({ after: ["a"], task: { spec: "Better." } });
+  await editCard(board, { card: "b", after: [] });
+  await importCards(board, [card("b", { after: ["a", "c"] }), card("c")]);
+  expect(cardOnBoard("b")?.after).toEqual(["c"]);
 });
 
 test("an import can be repeated after the base has changed, though closed and edited cards name the old one", async () => {

@@ -20,7 +20,12 @@ export function cardVerbs(define: Define): void {
       await context.record({ type, card, reason: words.join(" ") });
       return about(context, card);
     };
-  define("park <card> <reason...>", "set a card aside for a person", "member", withReason("parked"));
+  define(
+    "park <card> <reason...>",
+    "set a card aside, until a person answers or reopens it",
+    "board",
+    withReason("parked"),
+  );
   define("release <card> <reason...>", "give up your claim, with your work kept", "member", withReason("released"));
   define("return <card> <reason...>", "as coordinator, send handed-in work back", "member", withReason("returned"));
 }

@@ -75,7 +75,12 @@ export function cardChange(
     case "accepted":
       return {
         state: "verified",
-        work: card.work.map((work) => changed(work, event.work.find((checked) => sameLine(checked, work)))),
+        work: card.work.map((work) =>
+          changed(
+            work,
+            event.work.find((checked) => sameLine(checked, work)),
+          ),
+        ),
       };
     case "rejected":
       return {
@@ -116,7 +121,9 @@ function edit(board: BoardState, card: Card, event: EventOf<"edited">): Partial<
   const { task = card.task, after = card.after } = event;
   const waiver = event.waiver === undefined ? card.waiver : (event.waiver ?? undefined);
   const original = card.original ?? { task: card.task, waiver: card.waiver };
-  const edited = { ...card, task, after, waiver, original, ...(event.dropCounterexamples && { counterexamples: [] }) };
+  const unlinked = [...(card.unlinked ?? []), ...card.after].filter((id) => !after.includes(id));
+  const counterexamples = event.dropCounterexamples ? [] : card.counterexamples;
+  const edited = { ...card, task, after, unlinked, waiver, original, counterexamples };
   const outdated =
     JSON.stringify({ ...task, title: "" }) !== JSON.stringify({ ...card.task, title: "" }) ||
     (waiver === undefined && card.waiver !== undefined) ||

@@ -4,7 +4,7 @@ import { sameLine } from "./events.ts";
 import { handInProblem, proofProblem } from "./evidence.ts";
 import { type Refusal, refuse } from "./refusal.ts";
 import { coordinatorOf, verifiersOf } from "./ring.ts";
-import { type BoardState, type Card, type CardState, isFrozen, pendingWork, waitsFor } from "./state.ts";
+import { type BoardState, type Card, type CardState, IN_FLIGHT, isFrozen, pendingWork, waitsFor } from "./state.ts";
 
 type Found = Refusal | undefined;
 
@@ -25,8 +25,7 @@ export function cardRefusal(board: BoardState, card: Card, event: Extract<BoardE
     case "released":
       return card.state === "verifying" && card.verifier === by ? undefined : own(card, by);
     case "parked":
-      if (by !== coordinatorOf(board)) return own(card, by);
-      return inState(card, "open", "claimed", "handed-in", "verifying", "verified", "published");
+      return park(board, card, by);
     case "reopened":
       return inState(card, "parked", "closed") ?? steer(board, by);
     case "answered":
@@ -100,6 +99,13 @@ function own(card: Card, by: string): Found {
 
 function write(board: BoardState, card: Card, by: string): Found {
   return isFrozen(card) && by === coordinatorOf(board) ? undefined : own(card, by);
+}
+
+/** A person or the coordinator parks any card that could still move. Another member parks only its own. */
+function park(board: BoardState, card: Card, by: string): Found {
+  if (steer(board, by)) return own(card, by);
+  const movable = inState(card, "open", ...IN_FLIGHT, "published");
+  return by === coordinatorOf(board) ? movable : (movable ?? unfinished(board, card));
 }
 
 function sameAttempt(card: Card, workspace = card.workspace): Found {

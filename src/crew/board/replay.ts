@@ -1,7 +1,7 @@
 import { EverylineError } from "../../errors.ts";
 import { cardChange, free, UNVERIFIED } from "./card-change.ts";
 import type { BoardEvent, EventOf } from "./events.ts";
-import { type BoardState, cardsIn, dependentsOf, emptyBoard, type Member } from "./state.ts";
+import { type BoardState, cardsIn, dependentsOf, emptyBoard, type Member, reachOf } from "./state.ts";
 import { track } from "./track.ts";
 
 /** How many journal entries a card keeps for its next owner. */
@@ -109,7 +109,11 @@ function applyToCrew(board: BoardState, event: Exclude<BoardEvent, { card: strin
   }
 }
 
-function configure(board: BoardState, { settings }: EventOf<"configured">): void {
+function configure(board: BoardState, event: EventOf<"configured">): void {
+  const { settings } = event;
+  // Once there have been members, nothing proves that this was a person.
+  if (board.settings && board.members.size > 0 && reachOf(settings) !== reachOf(board.settings))
+    board.notable.push(event);
   for (const { id, defaultBranch } of board.settings?.repositories ?? []) {
     if (settings.repositories.some((now) => now.id === id && now.defaultBranch === defaultBranch)) continue;
     board.formerBases = [...(board.formerBases ?? []), { repository: id, branch: defaultBranch }];

@@ -4,13 +4,14 @@ import type { BoardEvent, EventOf } from "./events.ts";
 import { textProblem } from "./limits.ts";
 import { type Refusal, refuse } from "./refusal.ts";
 import { coordinatorOf, isSilent, ring, watchedBy } from "./ring.ts";
-import { type BoardState, cardsIn } from "./state.ts";
+import { type BoardState, cardsIn, reachOf } from "./state.ts";
 
 /** A person may tend the backlog without joining the ring. */
 const OPEN_TO_ALL: readonly BoardEvent["type"][] = [
   "configured",
   "added",
   "linked",
+  "parked",
   "reopened",
   "answered",
   "edited",
@@ -73,6 +74,11 @@ function configure(board: BoardState, { by, at, settings }: EventOf<"configured"
   if (!board.settings) return undefined;
   if (board.cards.size > 0 && JSON.stringify(board.settings.remotes) !== JSON.stringify(settings.remotes)) {
     return refuse("fixed-settings", "This board's cards belong to another repository. Start a new board.");
+  }
+  // The checks run members' code, so a member has no say in how they are confined, even once it has left.
+  if (board.members.has(by) && reachOf(settings) !== reachOf(board.settings)) {
+    const advice = "A person does that, between shifts and without --as. If a card needs it, park the card and say so.";
+    return refuse("fixed-settings", `A member cannot change the checks' sandbox or variables. ${advice}`);
   }
   const other = ring(board).find((member) => member.name !== by && !isSilent(board, member, Date.parse(at)));
   return other && refuse("fixed-settings", `The settings cannot change during a shift, and ${other.name} is present.`);

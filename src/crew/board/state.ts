@@ -46,6 +46,8 @@ export interface Card {
   after: readonly string[];
   /** Why this card needs no control break. */
   waiver?: string;
+  /** The cards that it waited for until an edit took them away. */
+  unlinked?: readonly string[];
   /** What it was added with, once it has been edited. */
   original?: Pick<Card, "task" | "waiver">;
   state: CardState;
@@ -135,6 +137,11 @@ export const DEFAULTS = { silence: 30 * 60_000, ageLimit: 8 * 3_600_000, maxAtte
 
 export function emptyBoard(): BoardState {
   return { version: 0, cards: new Map(), members: new Map(), spent: new Map(), notable: [], tracks: new Map() };
+}
+
+/** What the `board` command's checks may reach, as text to compare and to show. */
+export function reachOf({ sandbox, env }: BoardSettings): string {
+  return JSON.stringify({ sandbox: sandbox ?? {}, env: env ?? [] });
 }
 
 /** Throws the refusal that a write to an unknown card would get. */

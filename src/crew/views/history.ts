@@ -89,6 +89,8 @@ function describe(event: BoardEvent, id: string): string | undefined {
     case "answered":
       return `answered: ${event.text}`;
     case "refreshed":
+      // The event before it only says that the folder is being written.
+      if (event.folders.some(({ rewriting }) => rewriting)) return undefined;
       return "brought its folder up to date, after a conflict";
     case "closed": {
       const what = event.card === id ? "it" : `${event.card} (which it waited for)`;
@@ -126,7 +128,7 @@ function describe(event: BoardEvent, id: string): string | undefined {
 
 function describeEdit({ task, after, waiver, dropCounterexamples }: EventOf<"edited">): string {
   const changes = [
-    task && "changed its text",
+    task && "changed its text or targets",
     after && `made it wait for ${after.join(", ") || "nothing"}`,
     waiver === null ? "took its waiver away" : waiver && `gave it a waiver (${waiver})`,
     dropCounterexamples && "dropped its counterexamples",

@@ -2,7 +2,7 @@ import { EverylineError } from "../../errors.ts";
 import { refuseUnknownKeys } from "../../input/known-keys.ts";
 import type { BoardEvent, CardLine } from "../board/events.ts";
 import { ring } from "../board/ring.ts";
-import { type BoardState, type Card, isFinished } from "../board/state.ts";
+import { type BoardState, type Card, isFinished, reachOf } from "../board/state.ts";
 import { type CardRow, cardRow } from "./cards.ts";
 import type { Entry } from "./history.ts";
 import { type CardTime, costOf, spansOf, timeOf, trackOf } from "./time-and-cost.ts";
@@ -37,7 +37,7 @@ export interface MorningReport {
   answers: CardEntry[];
   /** The attempts that were rejected, returned or failed. */
   setbacks: CardEntry[];
-  /** Silent members, pauses, shifts closed over verified work, and merges that did not go as checked. */
+  /** Silent members, pauses, changes to the sandbox, shifts closed over verified work, and merges that did not go as checked. */
   incidents: Entry[];
   /** What agents reported, by currency. */
   cost: Record<string, number>;
@@ -106,6 +106,8 @@ function reportedCard(board: BoardState, card: Card): ReportedCard {
 function incident(event: BoardEvent): { text: string } | undefined {
   if (event.type === "evicted")
     return { text: `${event.member} went silent, and ${event.by} freed its cards and role.` };
+  if (event.type === "configured")
+    return { text: `${event.by} changed what the checks may reach, to ${reachOf(event.settings)}.` };
   if (event.type === "paused") return { text: `The crew paused: ${event.reason}` };
   if (event.type === "resumed") return { text: "The crew went on." };
   if (event.type === "left") {

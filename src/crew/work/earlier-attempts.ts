@@ -1,14 +1,15 @@
 import { fenced } from "../../text/plain.ts";
-import type { CardFolder, Counterexample } from "../board/events.ts";
+import { type CardFolder, type CardLine, type Counterexample, sameLine } from "../board/events.ts";
 import type { Card } from "../board/state.ts";
 
 /** The local branch that shows an earlier attempt's commit. */
 export const EARLIER = "earlier-attempt";
 
-/** The folders of the last attempts that ended before a hand-in, and that no later one started from. */
+/** The folders of the last attempts that no later one started from, and whose work is on no target's work branch. */
 export function abandonedFolders(card: Card): string[] {
+  const isOnTarget = (work: CardLine) => card.task.targets.some((target) => sameLine(target, work));
   const abandoned = card.workspaces.filter(
-    ({ name, pushed, carriedOn }) => name !== card.workspace && !pushed && !carriedOn,
+    ({ name, pushed, carriedOn }) => name !== card.workspace && !pushed?.some(isOnTarget) && !carriedOn,
   );
   return abandoned.slice(-3).flatMap(({ folders }) => folders.map(({ path }) => path));
 }
@@ -44,7 +45,7 @@ export function earlierAttempts(card: Card, folders: readonly CardFolder[]): str
     ),
     card.counterexamples.map(describeCounterexample),
     folders.flatMap(describeCarried),
-    quoted("Work that was never handed in is kept to read, in:", abandonedFolders(card)),
+    quoted("Other earlier work is kept to read, in:", abandonedFolders(card)),
   ].flat();
 }
 

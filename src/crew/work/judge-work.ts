@@ -17,7 +17,7 @@ export async function judgeWork(context: JudgeContext, job: Job, tree: string, t
 
 const WAIVER =
   "If no test can show this change, as for documentation, the card needs a waiver, " +
-  "which a person or the coordinator gives with `edit --waiver REASON`.";
+  "which a person or the coordinator gives with `edit ID --waiver REASON`.";
 
 export function describeFailure({ branch }: Line, { code, message }: TargetError): string {
   return `${branch}: ${code}: ${message}${code === "not-proven" ? ` ${WAIVER}` : ""}`;

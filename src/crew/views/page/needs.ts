@@ -28,12 +28,16 @@ export function needsOf(board: BoardState, command: string, now: number): Need[]
 
   const parked = cardsIn(board, "parked").map((card): Need => {
     const waiting = dependentsOf(board, card.id).map(({ id }) => cardLink(id));
+    // No answer gets a change that no test can show past the gates.
+    const waive = `${run("edit", card.id, "--waiver", "WHY NO TEST")} && ${run("reopen", card.id)}`;
+    const needsWaiver = card.waiver === undefined && /waiver/i.test(card.reason ?? "");
     return {
       ...about(card),
       kind: "Parked",
       text: [card.reason, waiting.length > 0 && html`<span class="aside">It holds up ${joined(waiting, ", ")}.</span>`],
       commands: [
         ["Answer", run("answer", card.id, "YOUR ANSWER")],
+        ...(needsWaiver ? [["Or waive the test", waive] satisfies Need["commands"][number]] : []),
         ["Or close it", run("close", card.id, "YOUR REASON")],
       ],
     };
