@@ -1,5 +1,5 @@
-import { commitThatBrought, lackingCommits } from "../change/line-history.ts";
-import type { Picked } from "../change/pick.ts";
+import { commitThatBrought, lackingCommits, pickedFrom } from "../change/line-history.ts";
+import { type Picked, pickCommits } from "../change/pick.ts";
 import { observeTwice } from "../checks/check-runner.ts";
 import type { GateResult } from "../gates/gate.ts";
 import { claimsOf } from "../gates/proof.ts";
@@ -52,12 +52,16 @@ async function tryWithoutAgent(context: PickContext, job: Job): Promise<Tried | 
   if (!picked || revises || target.policy.pick === false) return { job, needsAgent: {} };
 
   const { tree, conflicts, commits } = picked;
-  if (conflicts.length === 0 && tree !== startTree) {
+  const isClean = conflicts.length === 0 && tree !== startTree;
+  const request = { branches: [], commits: [job.start, ...commits.map(({ id }) => id)], fullHistory: true };
+  const fetchHistory = () => context.remotes.fetch(job.store, target.repository, request);
+  if (!isClean) await fetchHistory();
+  const brought = await (isClean
+    ? standingBackport(job, picked, fetchHistory)
+    : commitThatBrought(job.store, picked, job.start));
+  if (isClean && !brought) {
     return judged(context, { job, tree, account: "", picked: true }, "A clean pick goes to no agent.");
   }
-  const request = { branches: [], commits: [job.start, ...commits.map(({ id }) => id)], fullHistory: true };
-  await context.remotes.fetch(job.store, target.repository, request);
-  const brought = await commitThatBrought(job.store, picked, job.start);
   if (!brought) {
     const lacking = await lackingCommits(
       job.store,
@@ -73,6 +77,25 @@ async function tryWithoutAgent(context: PickContext, job: Job): Promise<Tried | 
   const { reproduce } = job.task;
   const unaffected = reproduce ? (await observeTwice(job.runner, startTree, reproduce)).outcome === "passed" : false;
   return { status: "unchanged", reason, ...claimsOf([]), unaffected, gates };
+}
+
+/**
+ * The line's own backport, unless it was undone. The source can apply cleanly on top of one that left a part out or put
+ * it elsewhere, and the line would then have the change twice.
+ */
+async function standingBackport(
+  { store, start, startTree }: Job,
+  { commits }: Picked,
+  fetchHistory: () => Promise<unknown>,
+) {
+  // A run fetches whole history unless the source is recent, and then so is any backport of it.
+  const read = () => store.log(start, commits.at(-1)?.id as string);
+  const own = await read().catch(() => fetchHistory().then(read));
+  const naming = commits.flatMap(({ id }) => own.find(({ message }) => pickedFrom(message).includes(id))?.id ?? []);
+  if (naming.length < commits.length) return undefined;
+  await fetchHistory();
+  const again = await pickCommits(store, [...new Set(naming)], startTree);
+  return again.tree === startTree || again.conflicts.length > 0 ? naming.at(-1) : undefined;
 }
 
 /** A conflict names a file as the line does. The source's history may know it by another name, which the line lacks. */

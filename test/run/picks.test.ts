@@ -66,6 +66,19 @@ test("a line that has the change says by which commit", async () => {
   expect((await run([fix])).targets).toMatchObject([by(byHand), by(adapted), { status: "opened" }, by(fix)]);
 });
 
+test("a backport by hand is not made a second time where the pick would still apply, unless it was undone", async () => {
+  const { origin, run } = backports({ elsewhere: {}, partly: {}, undone: {} }, noChecks);
+  const guarded = { "lib.sh": lib("41", "guard\n") };
+  const fix = origin.commit("main", { ...guarded, NEWS: "Guarded.\n" });
+  const message = `Guard\n\n(cherry picked from commit ${fix})`;
+  const by = (commit) => ({ status: "unchanged", reason: expect.stringContaining(commit) });
+  const elsewhere = by(origin.commit("elsewhere", { "lib.sh": `guard\n${lib("41")}` }, { message }));
+  const partly = by(origin.commit("partly", guarded, { message }));
+  origin.commit("undone", guarded, { message });
+  origin.commit("undone", { "lib.sh": lib("41") }, { message: "Take the guard out again" });
+  expect((await run([fix])).targets).toMatchObject([elsewhere, partly, { status: "opened" }]);
+});
+
 test("a conflict goes to the agent, no marker is published, and the author is credited", async () => {
   const { origin, run, pull, log } = backports({ clean: {}, old: CONFLICTING });
   const fix = origin.commit("main", FIX);
