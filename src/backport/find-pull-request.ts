@@ -8,11 +8,11 @@ import { requireMethods } from "./host-methods.ts";
 
 const MESSAGE = "must be a pull request's number or URL";
 
-/** A number, as people write it, or a URL. */
+/** A number, as people write it, or a URL. A git host may also have ids of its own, as `localHost` has paths. */
 export const pullRequestId = z
   .union([z.string(), z.int()], MESSAGE)
   .transform((id) => String(id).trim().replace(/^[#!]/, ""))
-  .refine((id) => /^\w[\w-]{0,63}$|^[a-z]+:\/\/\S+$/i.test(id), MESSAGE);
+  .refine((id) => /^\w[\w-]{0,63}$|^(?:[\w+-][\w.+-]{0,139}\/){2}\d+$|^[a-z]+:\/\/\S+$/i.test(id), MESSAGE);
 
 /** The settings of the repository that is named, or of the only one. */
 export function settingsOf(repository: string | undefined, all: readonly RepositorySettings[]): RepositorySettings {

@@ -6,7 +6,7 @@ import { digest } from "../text/digest.ts";
 
 /** The id of the task that backports a pull request. Work branches hold it, so it never changes. */
 export function backportId(pullRequest: string): string {
-  return `backport-${pullRequest}`;
+  return `backport-${pullRequest.includes("/") ? digest(pullRequest, 12) : pullRequest}`;
 }
 
 /** The same for commits that came by no pull request. */
@@ -43,6 +43,9 @@ export async function originalOf(
   const text = isHidden
     ? ((await host.listCommits?.(pullRequest)) ?? []).map(({ message }) => message).join("\n")
     : head;
-  const id = text.match(/(?<=backport-)\d+/g)?.find((id) => isNamedFor(backportId(id)));
+  // An id that is no number stands only in the specification.
+  const stated = [...body.matchAll(/^Backport pull request\s+(\S+),/gm)].map(([, id = ""]) => id);
+  const ids = [...(text.match(/(?<=backport-)\d+/g) ?? []), ...stated];
+  const id = ids.find((id) => isNamedFor(backportId(id)));
   return id ? { id } : undefined;
 }

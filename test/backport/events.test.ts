@@ -66,6 +66,7 @@ const requests = [
   ["gitea", "pull_request", { action: "label_updated", pull_request: merged }, backport()],
   ["github", "issue_comment", comment(" /Backport to `1.x`, 2.x\r\nThanks"), backport({ lines: ["1.x", "2.x"] })],
   ["gitea", "issue_comment", comment("/backport"), backport()],
+  ["gitea", "issue_comment", comment("/backport to 1.x and 2.x."), backport({ lines: ["1.x", "2.x"] })],
   ["gitlab", "merge_request", { object_attributes: { iid: 7, action: "merge" } }, backport()],
   ["gitlab", "merge_request", relabelled("merged", ["a"], ["a", "b"]), backport({ added: ["b"] })],
   ["gitlab", "note", note("/backport 2.x", "merged"), backport({ lines: ["2.x"] })],

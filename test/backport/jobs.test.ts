@@ -1,8 +1,9 @@
 import { executePlan, planRun, runJob, taskFromPullRequest, tasksForJob } from "everyline";
+import { localHost } from "everyline/node";
 import { scriptedAgent } from "everyline/testing";
 import { expect, test } from "vitest";
 import { taskFromCommits } from "../../src/backport/task-from-commits.ts";
-import { writeFiles } from "../support/repository.ts";
+import { tempDir, writeFiles } from "../support/repository.ts";
 import { project, REPOSITORY as repository, smallest } from "./project.ts";
 
 async function linesFor(p, job, options = {}) {
@@ -113,4 +114,22 @@ test("an update follows a backport of commits, and only to the commits that its 
   expect(await tasks({ type: "backport", id: pullRequest.id })).toEqual([task]);
   p.host.edit(pullRequest, { body: pullRequest.body.replaceAll(commits[1], p.tip("origin/1.x")) });
   expect(await tasks({ line: "1.x" })).toEqual([]);
+});
+
+test("a pull request of localHost, whose id is no number, is backported and followed", async () => {
+  const p = project(["1.x"]);
+  const host = localHost({ dir: tempDir(), remotes: { [repository]: p.origin.path } });
+  const headCommit = p.origin.commit("fix", { "fix.txt": "" }, { from: "main" });
+  const { url } = await host.openPullRequest({
+    repository,
+    head: "fix",
+    base: "main",
+    headCommit,
+    title: "Fix",
+    body: "",
+  });
+  p.origin.git("update-ref", "refs/heads/main", headCommit);
+  const run = async (job) => (await runJob({ repository, ...job }, p.repositories, { ...p.options, host }))[0].targets;
+  const [{ pullRequest }] = await run({ type: "backport", id: url, lines: ["1.x"] });
+  expect(await run({ type: "update", id: pullRequest.id })).toMatchObject([{ status: "opened", action: "none" }]);
 });

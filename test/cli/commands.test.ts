@@ -47,6 +47,8 @@ test("a commit is picked where it can be, a line that needs an agent gives exit 
   expect(origin.git("log", "-1", "--format=%s by %cn", `everyline/commit-${fix.slice(0, 10)}/3.10`)).toBe(
     "fix: say so by Release bot",
   );
+  const [url] = stdout.match(/file:\S+/);
+  expect((await run("status", url)).stdout).toMatch(/\n3\.9 +not-started\n3\.10 +open +file:\S+$/);
   expect((await json("missing")).fixes).toEqual([
     { commit: fix, title: "fix: say so", lines: { "3.9": "missing", "3.10": "open" } },
   ]);

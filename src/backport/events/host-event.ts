@@ -39,7 +39,8 @@ export async function jobFor(event: HostEvent | undefined, host: GitHost): Promi
     case "commented": {
       const [command, rest = ""] = COMMAND.exec(event.body) ?? [];
       if (!command) return undefined;
-      const words = rest.match(/[^\s,`"']+/g) ?? [];
+      // No branch's name ends in a full stop, but a sentence does.
+      const words = rest.match(/[^\s,`"']*[^\s,`"'.]/g) ?? [];
       const lines = words.filter((word) => !/^(?:to|and)$/i.test(word));
       return ifWriter({ type: "backport", repository, id: event.id, ...(lines.length > 0 && { lines }) });
     }

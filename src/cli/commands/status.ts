@@ -32,7 +32,9 @@ async function toEveryLine(session: Session, argument: string, options: { reposi
     return { repository, targets: targets.length > 0 ? targets : ("maintained" as const) };
   };
   if (original && "commits" in original) {
-    return taskFromCommits({ ...original, ...allBut() }, session.repositories, session.connection);
+    // Commits come from the default branch, unless this backport shows otherwise.
+    const from = named.base === settings.defaultBranch ? undefined : settings.defaultBranch;
+    return taskFromCommits({ ...original, ...allBut(from) }, session.repositories, session.connection);
   }
   const { id, base } = original ? (await findNamed(session, original.id, { repository })).pullRequest : named;
   return taskFromPullRequest({ id, ...allBut(base) }, session.repositories, session.connection);
