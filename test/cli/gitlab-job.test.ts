@@ -7,9 +7,11 @@ import { everyline } from "./support.ts";
 test("GitLab's pipeline backports a merge, and takes any merge into a line for a move of that line too", async () => {
   const { site } = await gitlabStandIn();
   const { origin, repository } = site;
-  const repositories = [{ id: repository, defaultBranch: "main", maintainedBranches: ["1.x"] }];
+  const repositories = [
+    { id: repository, defaultBranch: "main", maintainedBranches: ["1.x"], checks: { verify: "true unsaid" } },
+  ];
   origin.commit("1.x", { VERSION: "1" }, { from: "main" });
-  origin.commit("main", { "everyline.yaml": stringify({ host: "gitlab", repositories }) });
+  origin.commit("main", { "everyline.yaml": stringify({ host: "gitlab", sandbox: false, repositories }) });
   const [HOME, CI_PROJECT_DIR] = [tempDir(), tempDir()];
   async function afterMerging(pull) {
     const variables = {
@@ -24,6 +26,7 @@ test("GitLab's pipeline backports a merge, and takes any merge into a line for a
     const env = { HOME, EVERYLINE_TOKEN: site.token, ...variables };
     const { exitCode, stdout, stderr } = await everyline(CI_PROJECT_DIR, env, "backport", "--json");
     expect(exitCode, stderr).toBe(0);
+    expect(stderr, "progress in a job's log names no command").not.toContain("unsaid");
     return JSON.parse(stdout).flatMap(({ targets }) => targets.map(({ action, status }) => action ?? status));
   }
   const proposed = (head: string, base: string, labels: string[]) => {

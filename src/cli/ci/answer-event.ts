@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { readCiEvent } from "../../backport/events/read-ci-event.ts";
 import { runJob } from "../../backport/events/run-job.ts";
+import type { RunEvent } from "../../pipeline/events.ts";
 import type { Report } from "../../records/report.ts";
 import { renderReport } from "../../run/render-report.ts";
 import { updateAll } from "../commands/update.ts";
@@ -13,16 +14,19 @@ import { withTrustedConfig } from "./trusted-config.ts";
 export async function answerEvent(
   ci: CiJob,
   { config: file, dryRun }: { config?: string; dryRun?: boolean },
-  terminal: Terminal,
+  { progress, signal }: Terminal,
 ): Promise<Reply> {
-  const reports = await withTrustedConfig(ci, { file, signal: terminal.signal }, async (config) =>
+  // A job's log may be public, and a confidential task keeps back the agent's test command.
+  const onEvent = (event: RunEvent) => ("command" in event ? undefined : progress.onEvent(event));
+  const terminal = { progress: { ...progress, onEvent }, signal };
+  const reports = await withTrustedConfig(ci, { file, signal }, async (config) =>
     carryOut(await openSession(config, terminal), ci, dryRun),
   );
   const summary = process.env.GITHUB_STEP_SUMMARY;
   if (summary)
     for (const report of reports) appendFileSync(summary, `${renderReport(report, { format: "markdown" })}\n\n`);
   const reply = replyWithReports(reports, "This event asks for no backport and no update.");
-  // A job's log may be public, and the plain report quotes the agent and the checks.
+  // The plain report quotes the agent and the checks.
   if (!reports.some(({ task }) => task.confidential)) return reply;
   return { ...reply, text: reports.map((report) => renderReport(report, { format: "markdown" })).join("\n\n") };
 }
