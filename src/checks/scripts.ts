@@ -1,5 +1,6 @@
 // Finds the files that a command runs, as opposed to those that it only reads. A change to one of them alters the check.
 import { commandWords } from "./command-words.ts";
+import { CHECK_NAME, filesRunBy, innerCommand, isCode, isShell, nameOf, unwrap, valuesOf } from "./programs.ts";
 
 export interface Scripts {
   /** Paths from the checkout's root, or absolute ones. Some may be globs, and some may not exist. */
@@ -8,20 +9,11 @@ export interface Scripts {
   packages: Map<string, string>;
 }
 
-const WRAPPER =
-  /^(?:env|exec|command|time|timeout|nice|nohup|sudo|npx|pnpx|bunx|cross-env|xvfb-run|nyc|c8|uv|poetry|pipenv|bundle)$/;
-const SHELL = /^(?:ba|da|z|k)?sh$/;
-const INTERPRETER =
-  /^(?:node(?:js)?|tsx|ts-node|deno|bun|python[\d.]*|pypy\d*|ruby|perl|php|lua|java|pwsh|Rscript|awk)$/;
 const PACKAGE_MANAGER = /^(?:npm|yarn|pnpm|bun)$/;
-const READER =
-  /^(?:\[|test|[ef]?grep|rg|cat|cmp|diff|echo|printf|ls|wc|head|tail|sed|jq|find|git|cp|mv|rm|mkdir|touch|for)$/;
 const RUNNER_SETTINGS = ["jest", "mocha", "ava", "tap", "jasmine", "vitest"];
-/** A file with such a name is taken for part of the check when an unknown program or another script is given it. */
-const CHECK_NAME = /(?:^|[/_.-])(?:repro|regress|poc\b|check|verif|test|spec|ci\b|run)/i;
 const MAX_COMMANDS = 500;
 
-/** `read` gives the text of a file in the tree. */
+/** `read` gives the text of a file in the tree, or the target of a symlink. */
 export async function findScripts(
   command: string,
   read: (path: string) => Promise<string | undefined>,
@@ -32,35 +24,45 @@ export async function findScripts(
 
   async function visit(script: string, start: string, nested: boolean): Promise<void> {
     let folder = start;
-    const commands = commandWords(script);
-    for (const [i, words] of commands.entries()) {
+    const commands = commandWords(script)
+      .map(unwrap)
+      .flatMap((words) => [innerCommand(words), words])
+      .filter((words) => words.length > 0);
+    for (const [i, [program = "", ...args]] of commands.entries()) {
       if (budget-- <= 0) return;
-      const [program = "", ...args] = unwrap(words);
-      const name = program.slice(program.lastIndexOf("/") + 1);
-      const inline = SHELL.test(name) && args[args.findIndex((arg) => /^-\w*c$/.test(arg)) + 1 || -1];
-      if (program === "cd") folder = resolvePath(folder, args[0] ?? "");
+      const [inline] = isShell(nameOf(program)) ? valuesOf(args, /^-\w*c$/) : [];
+      if (program === "cd" || program === "pushd") folder = resolvePath(folder, args[0] ?? "");
       else if (inline) await visit(inline, folder, nested);
-      else if (PACKAGE_MANAGER.test(name)) await visitPackage(args, folder, nested);
-      // A file that is sourced before other commands is a library for them.
-      else if (program === "." || program === "source")
-        await add(i === commands.length - 1 ? args : [], folder, nested);
-      if (!inline && program !== "cd") await add(filesRunBy(program, name, args), folder, nested);
+      else {
+        if (PACKAGE_MANAGER.test(nameOf(program))) await visitPackage(args, folder, nested);
+        const { programs, tests = [], isIndirect } = filesRunBy(program, args);
+        // A file that is sourced before other commands is a library for them.
+        const sourced = /^(?:\.|source)$/.test(program) && i === commands.length - 1 ? args : [];
+        await add([...programs, ...sourced, ...(isIndirect ? handedOn(script) : [])], folder, nested);
+        await add(tests, folder, false);
+      }
     }
   }
 
-  async function add(paths: readonly string[], folder: string, nested: boolean): Promise<void> {
-    for (const path of paths.map((path) => resolvePath(folder, path))) {
+  async function add(names: readonly string[], folder: string, nested: boolean): Promise<void> {
+    for (const name of names) {
+      const path = resolvePath(folder, name);
       // What a script goes on to run is mostly the program under test.
       if (files.has(path) || (nested && !CHECK_NAME.test(path))) continue;
       files.add(path);
       const text = await read(path);
-      if (text && (path.endsWith(".sh") || /^#!.*sh\b/.test(text.slice(0, 80)))) await visit(text, folder, true);
-      else if (text && /(?:^|\/)(?:GNU)?makefile$/i.test(path)) await visit(recipesIn(text), folder, true);
+      if (text === undefined) {
+        // A variable, or a `cd` in a subshell, may have put it in any folder.
+        const isAstray = (folder !== "" || name.includes("$")) && !name.startsWith("/") && isCode(name);
+        if (isAstray) files.add(`**/${name.replace(/^.*(?:\$[^/]*|\.)\//, "")}`);
+      } else if (/^[\w./-]+$/.test(text)) await add([text], resolvePath(path, ".."), false);
+      else if (path.endsWith(".sh") || /^#!.*sh\b/.test(text.slice(0, 80))) await visit(text, folder, true);
+      else if (/(?:^|\/)(?:GNU)?makefile$|\.mk$/i.test(path)) await visit(recipesIn(text), folder, true);
     }
   }
 
   async function visitPackage(args: readonly string[], start: string, nested: boolean): Promise<void> {
-    const prefix = args[args.findIndex((arg) => /^(?:--prefix|--cwd|--dir|-C)$/.test(arg)) + 1 || -1];
+    const [prefix] = valuesOf(args, /^(?:--prefix|--cwd|--dir|-C)$/);
     const folder = resolvePath(start, prefix ?? "");
     const path = resolvePath(folder, "package.json");
     const manifest = readJson(await read(path));
@@ -75,45 +77,31 @@ export async function findScripts(
   return { files: [...files], packages };
 }
 
-/** What a package.json says about checks, whichever tool reads it: runners' settings, and scripts with a check's name. */
-export function checksInManifest(text?: string): string {
+/** The files that a shell script may hand to an interpreter: through a variable, a loop or a pipe. */
+function handedOn(script: string): string[] {
+  const assigned = [...script.matchAll(/\b\w+=["']?([\w./*-]+)/g)].map(([, value = ""]) => value);
+  const listed = commandWords(script).flatMap(([program = "", ...args]) => {
+    if (program === "find") return valuesOf(args, /^-i?name$/).map((pattern) => `${args[0]}/**/${pattern}`);
+    return /^(?:for|cat|ls)$/.test(program) ? args : [];
+  });
+  return [...assigned, ...listed].filter(isCode);
+}
+
+/**
+ * What a JSON manifest says about checks, whichever tool reads it: runners' settings, and the scripts that have a check's
+ * name or that `command` names.
+ */
+export function checksInManifest(text: string | undefined, command: string): string {
   const manifest = readJson(text);
-  const scripts = Object.entries(manifest.scripts ?? {}).filter(([name]) =>
-    CHECK_NAME.test(name.replace(/^(?:pre|post)/, "")),
+  const words = commandWords(command).flat();
+  const scripts = Object.entries({ ...manifest.scripts, ...Object(manifest.tasks) }).filter(
+    ([name]) => words.includes(name) || CHECK_NAME.test(name.replace(/^(?:pre|post)/, "")),
   );
   return JSON.stringify([scripts, RUNNER_SETTINGS.map((key) => manifest[key])]);
 }
 
 function recipesIn(makefile: string): string {
   return [...makefile.matchAll(/^\t[@+-]*(.*)/gm)].map(([, recipe]) => recipe).join("\n");
-}
-
-/** The command that a wrapper such as `timeout 5` or `uv run` starts. */
-function unwrap(words: readonly string[]): readonly string[] {
-  if (!WRAPPER.test(words[0] ?? "")) return words;
-  const start = words.findIndex((word, i) => i > 0 && !/^(?:-.*|\w+=.*|[\d.]+[smh]?|run|exec)$/s.test(word));
-  return start < 0 ? [] : unwrap(words.slice(start));
-}
-
-function filesRunBy(program: string, name: string, args: readonly string[]): string[] {
-  const operands = args.filter((arg) => !arg.startsWith("-"));
-  const named = operands.filter((arg) => /[./]/.test(arg) && CHECK_NAME.test(arg));
-  if (name === "make") return ["Makefile", "makefile", "GNUmakefile", ...named];
-  if (!SHELL.test(name) && !INTERPRETER.test(name)) {
-    return READER.test(name) || /^(?:\.|source)$/.test(name)
-      ? []
-      : [...(program.includes("/") ? [program] : []), ...named];
-  }
-  if (!SHELL.test(name) && args.some((arg) => /^(?:-[cep]|-pe|--eval|--print)$/.test(arg))) return [];
-  if (args.includes("--test")) return operands;
-  const afterFlag = (flag: RegExp) => args.filter((_, i) => flag.test(args[i - 1] ?? ""));
-  const [module] = afterFlag(/^-m$/);
-  if (module) return [`${module.replaceAll(".", "/")}.py`, ...named];
-  const preloaded = afterFlag(/^(?:-r|--require|--import|--loader|-o|-[WX]|-cp)$/);
-  const script = operands.find((arg) => !preloaded.includes(arg) && arg !== "run");
-  // Node finds `repro.js` when it is given `repro`.
-  const spellings = script ? [script, ...(name === "node" && !/\.\w+$/.test(script) ? [`${script}.js`] : [])] : [];
-  return [...spellings, ...preloaded];
 }
 
 function resolvePath(folder: string, path: string): string {

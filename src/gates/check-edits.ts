@@ -20,10 +20,14 @@ export interface CheckEdits {
 }
 
 const RUNNER_SETTINGS =
-  /(?:^|\/)(?:\.mocharc[^/]*|mocha\.opts|\.taprc|\.rspec|\.proverc|conftest\.py|noxfile\.py|(?:pytest|tox)\.ini|phpunit\.xml[^/]*|(?:jest|vitest|ava|karma|playwright|cypress)\.conf(?:ig)?\.\w+)$/;
+  /(?:^|\/)(?:\.mocharc[^/]*|mocha\.opts|\.taprc|\.rspec|\.proverc|conftest\.py|noxfile\.py|(?:pytest|tox)\.ini|phpunit\.xml[^/]*|(?:jest|vitest|ava|karma|playwright|cypress)\.(?:conf(?:ig)?|setup|workspace)\.\w+|setupTests\.\w+)$/;
+/** Few fixes lie in a task runner's file, so it counts whether or not the command is seen to use it. */
+const TASKS = /(?:^|\/)(?:\.?justfile|rakefile|(?:task|grunt|gulp)file\.\w+)$/i;
 /** These also hold a project's other settings, so only their section on tests counts. */
-const SHARED_SETTINGS = /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.cfg)$/;
+const SHARED_SETTINGS =
+  /(?:^|\/)(?:(?:package|composer|deno)\.json|(?:pyproject|Cargo)\.toml|setup\.cfg|pom\.xml|build\.gradle(?:\.kts)?|vite\.config\.\w+)$/;
 const PYTEST_SECTION = /^\[tool[.:]pytest.*(?:\n(?!\[).*)*/m;
+const CHOOSES_TESTS = /skip|\b(?:ex|in)clude|ignoreFailures|FailureIgnore|\b(?:doc)?test *= *false/i;
 /** Wherever they lie, these belong to a check: what it expects, or a script that shows a bug. */
 const PART_OF_A_CHECK = /\.(?:snap|snapshot|golden|expected)$|^fixtures\/|(?:^|\/)repro(?:duce|duction)?[._/-]/;
 
@@ -42,17 +46,17 @@ export async function editsToCheck(input: GateInput, command: string): Promise<C
   const edits: CheckEdits = { scripts: [], settings: [], tests: [], all: [], altersScript: false };
   for (const change of changes) {
     const { path } = change;
-    const section = async (entry?: TreeEntry) => sectionOnTests(path, await readText(store, entry));
+    const section = async (entry?: TreeEntry) => sectionOnTests(path, command, await readText(store, entry));
     const isReached = before.packages.get(path) !== after.packages.get(path);
     const isSetting =
       RUNNER_SETTINGS.test(path) ||
+      TASKS.test(path) ||
       isReached ||
       (SHARED_SETTINGS.test(path) && (await section(change.before)) !== (await section(change.after)));
-    const kind = isSetting
-      ? "settings"
-      : files.includes(path) || matchesGlob(path)
-        ? "scripts"
-        : (isTest(path) || PART_OF_A_CHECK.test(path)) && "tests";
+    const isATest = isTest(path) || PART_OF_A_CHECK.test(path);
+    // A test that a glob takes in is one of many, and the command can run without it.
+    const isScript = files.includes(path) || (!isATest && matchesGlob(path));
+    const kind = isSetting ? "settings" : isScript ? "scripts" : isATest && "tests";
     if (!kind) continue;
     edits[kind].push(change);
     edits.all.push(change);
@@ -61,8 +65,10 @@ export async function editsToCheck(input: GateInput, command: string): Promise<C
   return edits;
 }
 
-function sectionOnTests(path: string, text?: string): string | undefined {
-  return path.endsWith(".json") ? checksInManifest(text) : text?.match(PYTEST_SECTION)?.[0].trim();
+function sectionOnTests(path: string, command: string, text = ""): string | undefined {
+  if (path.endsWith(".json")) return checksInManifest(text, command);
+  if (/(?:pyproject\.toml|\.cfg)$/.test(path)) return text.match(PYTEST_SECTION)?.[0].trim();
+  return String(text.split("\n").filter((line) => CHOOSES_TESTS.test(line)));
 }
 
 /** Tells whether a test's name, or that of one of its suites, stood in a file that the change edits. */
@@ -82,11 +88,4 @@ export function withoutCheckEdits({ store, tree }: GateInput, { all }: CheckEdit
     tree,
     all.map(({ path, before, after }) => ({ path, before: after, after: before })),
   );
-}
-
-const CODE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|groovy|cs|php|swift|c|cc|cpp|sh|bats|t|phpt|exs?|lua|pl)$/;
-
-/** Whether a file among the tests is a program, and not data for one. */
-export function isCode(path: string): boolean {
-  return CODE.test(path);
 }

@@ -1,6 +1,7 @@
 import { isBroken } from "../checks/check-runner.ts";
+import { isCode } from "../checks/programs.ts";
 import type { FileChange } from "../ports/git-engine.ts";
-import { editsToCheck, isCode } from "./check-edits.ts";
+import { editsToCheck } from "./check-edits.ts";
 import type { Evidence } from "./gate.ts";
 import type { Finding, GateInput } from "./gate-input.ts";
 import { improvement, steadyImprovement } from "./improvement.ts";

@@ -2,8 +2,10 @@ import { describeChange } from "../change/describe-change.ts";
 import { readText } from "../change/tree-reader.ts";
 import type { Observation } from "../checks/check-runner.ts";
 import { mentionsIn } from "../checks/mentions.ts";
+import { isCode } from "../checks/programs.ts";
 import type { TreeEntry } from "../ports/git-engine.ts";
-import { type CheckEdits, isCode, isTestIn, namedInEditedFiles } from "./check-edits.ts";
+import { type CheckEdits, isTestIn, namedInEditedFiles } from "./check-edits.ts";
+import type { GateResult } from "./gate.ts";
 import type { GateInput } from "./gate-input.ts";
 import { isSeenToRun, MAX_SPOILT } from "./spoil.ts";
 
@@ -40,6 +42,14 @@ export async function lostTestFiles(input: GateInput, command: string, edits: Ch
     if (baseIsRed ? named.includes(path) : await isSeenToRun(input, baseTree, command, path)) lost.push(path);
   }
   return [...new Set(lost)];
+}
+
+/** Whether `verify` may be green only because it runs less. An exit code cannot tell that from a test that was repaired. */
+export async function hidesAFailure({ target, runner, baseTree }: GateInput, earlier: readonly GateResult[]) {
+  const { verify } = target.checks;
+  if (!verify || !earlier.some(({ tests }) => tests?.lost)) return false;
+  const base = await runner.observe(baseTree, verify);
+  return base.outcome !== "passed" && !base.tests;
 }
 
 /** Those of the vanished tests that the change did not remove itself. Something else, such as a crash, hid them. */

@@ -2,12 +2,14 @@ import { isBroken, type Observation, observeTwice } from "../checks/check-runner
 import { transcript } from "../checks/run-command.ts";
 import { compareResults } from "../checks/test-results.ts";
 import { editsToCheck, withoutCheckEdits } from "./check-edits.ts";
-import type { Evidence } from "./gate.ts";
+import type { Evidence, GateResult } from "./gate.ts";
 import type { Finding, GateInput } from "./gate-input.ts";
 import { improvement } from "./improvement.ts";
+import { editsInlineTests } from "./inline-tests.ts";
+import { hidesAFailure } from "./lost-tests.ts";
 
 /** The task's `reproduce` command fails on the base and passes on the tree, and the change has not altered it. */
-export async function reproduce(input: GateInput): Promise<Finding> {
+export async function reproduce(input: GateInput, earlier: readonly GateResult[]): Promise<Finding> {
   const { task, runner, tree, baseTree } = input;
   const command = task.reproduce;
   if (!command) return { status: "not-run", summary: "The task has no reproduce command." };
@@ -18,7 +20,7 @@ export async function reproduce(input: GateInput): Promise<Finding> {
 
   const failure = whyItFails(before, after, tree !== baseTree);
   if (failure) return { status: "failed", ...failure, detail: transcript(after.run), runs };
-  const doubt = whyItShowsNothing(before, after) ?? (await whyItIsNoProof(input, command));
+  const doubt = whyItShowsNothing(before, after) ?? (await whyItIsNoProof(input, command, earlier));
   if (doubt) return { status: "inconclusive", summary: `The reproduce command ${doubt}.`, runs };
   const summary = "The reproduce command fails before the change and passes after it.";
   return {
@@ -49,10 +51,16 @@ function whyItShowsNothing(before: Observation, after: Observation): string | un
   return improvement(before, after) ? undefined : "no longer runs the tests that failed";
 }
 
-async function whyItIsNoProof(input: GateInput, command: string): Promise<string | undefined> {
+async function whyItIsNoProof(input: GateInput, command: string, earlier: readonly GateResult[]) {
   const { runner, tree, baseTree } = input;
   const edits = await editsToCheck(input, command);
   if (edits.altersScript) return "runs a script that the change edits";
+  if (/\b(?:\w+ test|\w+test)\b/.test(command) && (await editsInlineTests(input))) {
+    return "may run a test that the change edits inside a source file";
+  }
+  // Edits to tests and scripts are taken away below. This is for a list of tests to skip that lies elsewhere.
+  if (edits.all.length === 0 && (await hidesAFailure(input, earlier)))
+    return "may run a test that the change switches off";
   // The agent has worked since the base last ran, and may have repaired something outside the checkout.
   if ((await runner.observe(baseTree, command, `after ${tree}`)).outcome !== "failed") {
     return "no longer fails on the untouched base, so something other than the change made it pass";

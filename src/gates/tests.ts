@@ -6,7 +6,8 @@ import { controlBreak } from "./control-break.ts";
 import type { Evidence, GateResult } from "./gate.ts";
 import type { Finding, GateInput } from "./gate-input.ts";
 import { improvement, steadyImprovement } from "./improvement.ts";
-import { lostTestFiles } from "./lost-tests.ts";
+import { editsInlineTests } from "./inline-tests.ts";
+import { hidesAFailure, lostTestFiles } from "./lost-tests.ts";
 import { levelOf } from "./proof.ts";
 
 /** Looks for evidence in the line's tests, where `reproduce` has given none: first its own, and then the agent's. */
@@ -17,9 +18,7 @@ export async function tests(input: GateInput, earlier: readonly GateResult[]): P
     return { status: "not-run", summary: "No test counts while the reproduce command does not pass every time." };
   }
   const { verify } = target.checks;
-  const base = verify ? await runner.observe(input.baseTree, verify) : undefined;
-  // An exit code cannot tell a test that was repaired from one that was switched off.
-  if (base && base.outcome !== "passed" && !base.tests && earlier.some(({ tests }) => tests?.lost)) {
+  if (await hidesAFailure(input, earlier)) {
     return {
       status: "inconclusive",
       summary: "The verify command fails on the base, and the change stops running some of its tests.",
@@ -61,6 +60,7 @@ async function repairsVerify(input: GateInput, command: string): Promise<Finding
   if (!first) return undefined;
   const edits = await editsToCheck(input, command);
   if (edits.all.length > edits.tests.filter(({ before }) => !before).length) return undefined;
+  if (await editsInlineTests(input)) return undefined;
 
   // Tests that the change adds are left out of the repeat, so that none of them can be what makes it pass. The base
   // runs last, in case the agent has repaired something outside the checkout.

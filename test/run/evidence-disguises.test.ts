@@ -39,6 +39,14 @@ test.each([
     manifest({ scripts: { "test:unit": "true" } }),
   ],
   ["a script that is loaded inline", `node -e 'require("./repro")'`, { "repro.js": "throw 1" }, { "repro.js": "" }],
+  [
+    "a workspace's script that the command names",
+    "grep -q true a/package.json || ! echo show",
+    { "a/package.json": '{"scripts":{"show":"false"}}' },
+    { "a/package.json": '{"scripts":{"show":"true"}}' },
+  ],
+  ["a task runner's file", "grep -q true justfile", { justfile: "false" }, { justfile: "true" }],
+  ["a build's list of tests", "grep -q exclude pom.xml", { "pom.xml": "" }, { "pom.xml": "<exclude>A</exclude>" }],
   ["a snapshot", "cmp lib.sh lib.sh.snap", { "lib.sh.snap": FIX["lib.sh"] }, { "lib.sh.snap": base(false)["lib.sh"] }],
 ])("an edit to %s proves nothing", async (_, reproduce, files, edits) => {
   expect((await judge(base(false, files), { ...NOTE, ...edits }, reproducing(reproduce))).claim).toBe("none");
@@ -47,6 +55,24 @@ test.each([
 test("a real fix that also edits reproduce's script is only tested", async () => {
   const edits = { ...FIX, "repro.sh": `# Tidied.\n${CATCHES}` };
   expect((await judge(base(false, { "repro.sh": CATCHES }), edits, reproducing("sh repro.sh"))).claim).toBe("tested");
+});
+
+test.each(["verify", "reproduce"])("an edit to a test inside a source file proves nothing by %s", async (which) => {
+  const source = (answer, ...expected) => ({
+    "lib.rs": `fn answer() { ${answer} }\n#[cfg(test)]\n${expected.map((n) => `assert_eq!(answer(), ${n});\n`).join("")}`,
+  });
+  const command = `: cargo test; test "$(grep -o '4[12]' lib.rs | sort -u | wc -l)" -eq 1`;
+  const options = which === "verify" ? { ...once, checks: { verify: command } } : reproducing(command);
+  const files = base(false, source(41, 42));
+  expect((await judge(files, source(41, 41), options)).claim).toBe("none");
+  expect((await judge(files, source(42, 42, "0x2a"), options)).claim).toBe("proven");
+});
+
+test("a failing test that gives way to another name has not passed", async () => {
+  // So node:test reports a file whose code exits before its tests are declared.
+  const check =
+    "if test -e NOTES; then echo ok 1 a.test.js; else echo not ok 1 the answer; e=1; fi; echo 1..1; exit $e";
+  expect((await judge(base(true, { "check.sh": check }), NOTE, once)).claim).toBe("none");
 });
 
 test("switching off a test that crashed its runner proves nothing", async () => {
@@ -64,7 +90,7 @@ test("switching off a test that crashed its runner proves nothing", async () => 
 test("a test that is switched off is found among many that the output names", async () => {
   const many = Object.fromEntries([..."abcdefghi"].map((name) => [`test/${name}.sh`, `true # ${name}\n`]));
   const files = base(false, { ...many, "check.sh": runner(false, `${QUARANTINE}; echo $t`), "test/known.sh": CATCHES });
-  const result = await judge(files, { quarantine: "test/known.sh\n" }, once);
+  const result = await judge(files, { quarantine: "test/known.sh\n" }, reproducing("sh check.sh"));
   expect([result.claim, lostIn(result)]).toEqual(["none", ["test/known.sh"]]);
 });
 
