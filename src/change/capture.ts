@@ -2,6 +2,7 @@ import type { FileChange, GitFolder, GitStore } from "../ports/git-engine.ts";
 import { unfilteredFile } from "./filters.ts";
 import { findLitter, type Litter, NO_LITTER } from "./litter.ts";
 import { otherBranch } from "./other-branch.ts";
+import { oversights } from "./oversights.ts";
 import type { Problem } from "./problem.ts";
 import { readFolder } from "./read-folder.ts";
 import { wholeBranch } from "./whole-branch.ts";
@@ -94,7 +95,7 @@ export async function capture(
   const rulesChanged =
     baseline.folderTree !== committed || change.some(({ path }) => /(^|\/)\.gitattributes$/.test(path));
   const isChecked = tree === last?.tree && folderTree === last.folderTree && !last.problem;
-  const copied = state ? await wholeBranch(store, state, change) : {};
+  const copied = state ? await wholeBranch(store, folder, state, change) : {};
   const problem =
     (inspector && state && (await otherBranch(store, inspector, state, change))) ??
     copied.problem ??
@@ -102,6 +103,8 @@ export async function capture(
     brokenSubmodule(change) ??
     (isChecked ? undefined : await unfilteredFile(store, folder, change, rulesChanged));
   if (copied.question && !problem) leftOut.push(copied.question);
+  if (state && !problem)
+    leftOut.push(...(await oversights(store, folder, state, { change, installed: baseline.skip })));
   const elsewhere = change.length === 0 ? await inspector?.workElsewhere() : undefined;
   if (elsewhere?.isCopy)
     leftOut.push(`The change leaves out ${elsewhere.path}. Only the files in ${folder.path} count.`);

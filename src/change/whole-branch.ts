@@ -1,64 +1,126 @@
-import type { FileChange, GitState, GitStore } from "../ports/git-engine.ts";
+// Finds all of another branch's content in a change although `HEAD` is on the line, as after `git checkout other -- .`,
+// or a merge that was reset without `--hard`.
+
+import type { FileChange, GitFolder, GitState, GitStore, TreeEntry } from "../ports/git-engine.ts";
+import { type Fork, forkFinder } from "./branch-history.ts";
+import { type GitTraces, readTraces } from "./git-traces.ts";
 import type { Problem } from "./problem.ts";
+import { readText } from "./tree-reader.ts";
 
 /** Two lines may differ by nothing but the fix, which then makes them equal in a few files. */
 const MANY_FILES = 5;
-/** How many commits are searched for the place where two branches part. A branch with more is no single fix. */
-const SEARCHED = { line: 50, branch: 20 };
+const TEST = /(?:^|[/_.-])(?:test|spec)s?(?:[/_.-]|$)/i;
+const DOCUMENT = /(?:^|\/)(?:change(?:log|s)|news)[^/]*$|\.(?:md|rst)$/i;
+/** What an agent adds to a fix that it took over. Any other edit shows that what it took was not the fix. */
+const isBesideAFix = (path: string) => TEST.test(path) || DOCUMENT.test(path);
 
-/** Finds that all of another branch's files were copied in, as by `git checkout other -- .`, which moves no `HEAD`. */
+interface Scene {
+  store: GitStore;
+  start: string;
+  ours: ReadonlyMap<string, TreeEntry | undefined>;
+  traces: GitTraces;
+  forkOf(tip: string): Promise<Fork | undefined>;
+}
+
 export async function wholeBranch(
   store: GitStore,
-  { commit: start, branches, staged }: GitState,
+  folder: GitFolder,
+  state: GitState,
   change: readonly FileChange[],
 ): Promise<{ problem?: Problem; question?: string }> {
   // Each branch costs a comparison, which a small change that git has not touched is spared.
-  if (change.length < (staged.length > 0 ? 2 : MANY_FILES)) return {};
-  const ours = new Map(change.map(({ path, after }) => [path, after?.id]));
+  if (change.length < MANY_FILES && !(await mayBeGits(folder, state, change))) return {};
+  const { commit: start, branches } = state;
+  const ours = new Map(change.map(({ path, after }) => [path, after]));
+  const scene = { store, start, ours, traces: await readTraces(folder), forkOf: forkFinder(store, start) };
   let question: string | undefined;
   for (const [name, tip] of branches) {
-    const theirs = (await store.compare(start, tip).catch(() => [])).filter(({ after }) => after);
-    // The agent makes its fix on top, so some of the files may differ again.
-    const taken = theirs.filter(({ path, after }) => ours.get(path) === after?.id);
-    const isWhole = theirs.every(({ path }) => ours.has(path)) && 2 * taken.length >= theirs.length;
-    if (theirs.length < 2 || !isWhole) continue;
-
-    const { commits, undoes, overwrites } = await howItDiffers(store, start, tip, taken);
-    const areMany = theirs.length >= MANY_FILES;
-    const finding = `The change holds all the files in which ${name} differs, and so brings in that whole branch.`;
-    if (undoes || (areMany && (overwrites || commits === undefined))) {
-      const message = `${finding} Run \`git add --all && git reset --hard ${start}\` in the folder, and make the fix again on top of that.`;
-      return { problem: { code: "wrong-branch", message } };
-    }
-    if (areMany && (commits ?? 0) > 1) question = `${finding} Take out whatever the task does not need.`;
+    const verdict = tip !== start && (await judgeBranch(scene, tip));
+    const finding = `The change holds all that ${name} differs in, and so brings in that whole branch.`;
+    if (verdict === "ask") question = `${finding} Take out whatever the task does not need.`;
+    if (verdict !== "send back") continue;
+    const advice = `Run \`git add --all && git reset --hard ${start}\` in the folder, and make the fix again on top of that.`;
+    const message = `${finding} ${advice} If a commit of that branch is the fix, cherry-pick it.`;
+    return { problem: { code: "wrong-branch", message } };
   }
   return { question };
 }
 
-/** How many commits the branch has of its own, if it is near, and what its `files` do to the line's own work. */
-async function howItDiffers(store: GitStore, start: string, tip: string, files: readonly FileChange[]) {
-  const ofLine = new Set(await recentCommits(store, start, SEARCHED.line));
-  const ofBranch = await recentCommits(store, tip, SEARCHED.branch);
-  const commits = ofBranch.findIndex((id) => ofLine.has(id));
-  if (commits < 0) return {};
-  // A revision may take back what was done so far, which is to go back to its line.
-  if (commits === 0) return { commits };
-  const atFork = new Map((await store.compare(ofBranch[commits], start)).map(({ path, before }) => [path, before?.id]));
-  return {
-    commits,
-    undoes: files.some(({ path, after }) => atFork.get(path) === after?.id),
-    overwrites: files.some(({ path }) => atFork.has(path)),
-  };
+/** `git restore` leaves the index alone. But git makes a file anew, where most edits write into the old one. */
+async function mayBeGits({ inspector }: GitFolder, { staged }: GitState, change: readonly FileChange[]) {
+  const code = change.filter(({ path }) => !isBesideAFix(path));
+  if (staged.length > 0 || code.length === 0) return staged.length > 0 && change.length > 0;
+  const [index, ...files] = await Promise.all(
+    [{ path: ".git/index" }, ...code].map(({ path }) => inspector?.dates(path)),
+  );
+  return files.some((file) => !file || !index || file.created > index.changed);
 }
 
-/** Nearest first, as far as history was fetched. */
-async function recentCommits(store: GitStore, tip: string, limit: number): Promise<string[]> {
-  const found: string[] = [];
-  const reached = new Set([tip]);
-  for (const id of reached) {
-    const commit = await store.readCommit(id).catch(() => undefined);
-    if (commit && found.push(id) === limit) break;
-    for (const parent of commit?.parents ?? []) reached.add(parent);
+async function judgeBranch(scene: Scene, tip: string): Promise<"send back" | "ask" | undefined> {
+  const { store, start, ours, traces, forkOf } = scene;
+  const files = await broughtIn(scene, tip);
+  const taken = files.filter(({ path, after }) => ours.get(path)?.id === after?.id);
+  // The agent makes its fix on top, so some of the files may differ again.
+  const isMostlyTaken = files.length > 1 && 2 * taken.length >= files.length;
+  const edited = files.filter((file) => !taken.includes(file));
+  const isHeld = files.length > 0 && (await holdsEdits(scene, edited));
+  if (!(isMostlyTaken || isHeld) || (await areConflicts(store, files))) return undefined;
+  const fork = await forkOf(tip);
+  // A revision may take back what was done so far, which is to go back to its line.
+  if (fork?.commits === 0 && !traces.hasVisited(tip)) return undefined;
+
+  const sinceFork = fork ? await store.compare(fork.commit, start) : [];
+  const atFork = new Map(sinceFork.map(({ path, before }) => [path, before?.id]));
+  const undoes = taken.some(({ path, after }) => after && atFork.get(path) === after.id);
+  const overwrites = !fork || taken.some(({ path }) => atFork.has(path));
+  const areMany = files.length >= MANY_FILES;
+  if (isMostlyTaken && (undoes || (areMany && overwrites))) return "send back";
+
+  const isOneFix = fork?.commits === 1;
+  if (!isHeld || traces.hasPicked(await store.readCommit(tip))) return areMany && !isOneFix ? "ask" : undefined;
+  const paths = new Set(taken.map(({ path }) => path));
+  const isAllTheFix = [...ours.keys()].every((path) => paths.has(path) || isBesideAFix(path));
+  if (isAllTheFix && (isOneFix || files.length === 1)) return undefined;
+
+  // An agent that has read the branch may have typed the same edit, but hardly several, or a new file to the byte.
+  const copies = taken.filter(({ path }) => !TEST.test(path));
+  const isCopied = copies.length > 1 || copies.some(({ before }) => !before);
+  const isGits = traces.hasVisited(tip) || traces.hasMerged || (await traces.hasStaged(files));
+  return (isCopied || isGits) && files.some(({ path }) => !TEST.test(path)) ? "send back" : "ask";
+}
+
+/** Taking one side of a conflict is a way to settle it. */
+async function areConflicts(store: GitStore, files: readonly FileChange[]): Promise<boolean> {
+  for (const { before } of files) if (!/^<{7} /m.test((await readText(store, before)) ?? "")) return false;
+  return true;
+}
+
+/** What a checkout of the branch's files would change, or else a merge of it, if the change touches all of that. */
+async function broughtIn({ store, start, ours, traces, forkOf }: Scene, tip: string): Promise<FileChange[]> {
+  const isOurs = ({ path }: FileChange) => ours.has(path);
+  const differing = await store.compare(start, tip).catch(() => []);
+  // `git checkout other -- .` deletes nothing.
+  const checkedOut = differing.filter((file) => file.after || (isOurs(file) && !ours.get(file.path)));
+  if (checkedOut.every(isOurs)) return checkedOut;
+
+  const fork = traces.hasMerged && differing.some(isOurs) && (await forkOf(tip));
+  const paths = new Set(differing.map(({ path }) => path));
+  const merged = fork ? (await store.compare(fork.commit, tip)).filter(({ path }) => paths.has(path)) : [];
+  return merged.every(isOurs) ? merged : [];
+}
+
+/** Whether each of the change's files has most of the lines that the branch adds to it, or lacks all that it removes. */
+async function holdsEdits({ store, ours }: Scene, files: readonly FileChange[]): Promise<boolean> {
+  const linesOf = async (entry?: TreeEntry) => new Set((await readText(store, entry))?.match(/\S.*/g));
+  for (const { path, before, after } of files) {
+    const [old, theirs, now] = await Promise.all([linesOf(before), linesOf(after), linesOf(ours.get(path))]);
+    const added = [...theirs].filter((line) => !old.has(line));
+    const removed = [...old].filter((line) => !theirs.has(line));
+    const isHeld =
+      added.length > 0
+        ? 2 * added.filter((line) => now.has(line)).length > added.length
+        : removed.length > 0 && !removed.some((line) => now.has(line));
+    if (!isHeld) return false;
   }
-  return found;
+  return true;
 }

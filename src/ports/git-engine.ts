@@ -171,6 +171,8 @@ export interface GitFolder {
    * With `committed`, the files are read from the commit that was checked out.
    */
   filters(paths: readonly string[], options?: { committed?: boolean }): Promise<Map<string, string>>;
+  /** A file in the folder's `.git`, such as `logs/HEAD`, as data. */
+  readGitFile?(name: string): Promise<Uint8Array | undefined>;
   /** Without it, the change is what `snapshot` shows, less every folder that `setup` made. */
   inspector?: FolderInspector;
   /**

@@ -81,7 +81,7 @@ describe.each([
     }
   });
 
-  test("all of another branch's files are sent back or asked about, unless they are one fix on top of the line", async () => {
+  test("all of another branch's files are sent back, unless they are picked or are one fix on top of the line", async () => {
     const five = (content: string) => Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`file-${n}`, content]));
     const origin = serve({ first: { bug: "1\n", notes: "old\n" }, far: { bug: "1\n", ...five("far\n") } });
     for (let i = 0; i < 20; i++) origin.commit("far", { "file-2": `${i}\n` });
@@ -89,7 +89,7 @@ describe.each([
     origin.commit("1.x", { notes: "a person's\n", "file-1": "1.x\n" }, { from: "first" });
     origin.commit("2.x", { ...five("2.x\n"), notes: "a person's\n" }, { from: "first" });
     origin.commit("fix", five("fix\n"), { from: "1.x" });
-    origin.commit("ahead", five("ahead\n"), { from: "fix" });
+    origin.commit("ahead", five("ahead\n"), { from: "fix", message: "Go further" });
     const store = (await create(tempDir()).open("run")).store("r");
     const branches = await store.fetch(origin.remote, { branches: origin.branches() });
     const commit = branches.get("1.x");
@@ -101,7 +101,8 @@ describe.each([
       ["git checkout 2.x -- .", "wrong-branch"],
       ["git checkout stale -- .; echo 3 > bug", "wrong-branch"],
       ["git cherry-pick stale; echo > test", undefined],
-      ["git checkout ahead -- .", "asked"],
+      ["git checkout ahead -- .", "wrong-branch"],
+      ["git cherry-pick fix ahead", "asked"],
       ["git cherry-pick fix", undefined],
       ["git checkout far -- file-2 file-3", undefined],
     ]) {
@@ -109,6 +110,51 @@ describe.each([
       execFileSync("sh", ["-ec", `${fresh}; ${script}`], { cwd: folder.path, env: gitEnv, stdio: "pipe" });
       const { problem, leftOut } = await capture(store, folder, baseline);
       expect.soft(problem?.code ?? (leftOut && "asked"), script).toBe(code);
+    }
+  });
+
+  test("a branch of one small commit is sent back, unless it is picked or is the whole fix", async () => {
+    const lib = (top: string) => `${top}\nb\nc\nd\nbug\n`;
+    const origin = serve({ first: { lib: lib("a"), other: "1\n", notes: "1\n" } });
+    origin.commit("1.x", { notes: "2\n" }, { from: "first" });
+    origin.commit("adds", { feature: "new\n" }, { from: "1.x" });
+    origin.commit("edits", { lib: lib("feature") }, { from: "1.x" });
+    origin.commit("deletes", { other: null }, { from: "1.x" });
+    origin.commit("tested", { other: "fixed\n", "test/a": "new\n", "test/b": "new\n" }, { from: "1.x" });
+    origin.commit("apart", { apart: "new\n" }, { from: "first" });
+    const store = (await create(tempDir()).open("run")).store("r");
+    const branches = await store.fetch(origin.remote, { branches: origin.branches() });
+    const commit = branches.get("1.x");
+    const baseline = cleanBaseline((await store.readCommit(commit)).tree);
+    const fix = "echo fixed >> lib";
+    for (const [i, [script, code]] of [
+      [`git checkout adds -- .; ${fix}`, "wrong-branch"],
+      [`git restore --source adds .; ${fix}`, "wrong-branch"],
+      [`git checkout edits -- .; ${fix}`, "wrong-branch"],
+      [`git checkout edits; git checkout --orphan new; ${fix}; git commit -am Mine`, "wrong-branch"],
+      [`git checkout deletes; git reset --soft 1.x; ${fix}`, "wrong-branch"],
+      [`git merge --squash apart; git reset; ${fix}`, "wrong-branch"],
+      [`git restore --source edits .; ${fix}`, "asked"],
+      [`git cherry-pick edits; ${fix}`, undefined],
+      [`git cherry-pick --no-commit adds; ${fix}`, undefined],
+      ["git checkout tested -- test; echo mine > other", undefined],
+      ["git checkout edits -- lib; echo > test.sh", undefined],
+    ].entries()) {
+      const folder = await store.checkout({ directory: `r${i}`, commit, head: "work", branches });
+      execFileSync("sh", ["-ec", `sleep 0.01; ${script}`], { cwd: folder.path, env: gitEnv, stdio: "pipe" });
+      const { problem, leftOut } = await capture(store, folder, baseline);
+      expect.soft(problem?.code ?? (leftOut && "asked"), script).toBe(code);
+    }
+  });
+
+  test("a stash, a file that was only untracked, and what tools leave behind are asked about", async () => {
+    const { after } = await lines({ env: "1\n" });
+    for (const [script, words] of [
+      ["echo 2 > env; git stash", "`git stash` holds"],
+      ["git rm --cached env; echo env > .gitignore", "does not remove env."],
+      ["mkdir -p a/node_modules/b; touch a/node_modules/b/c bug.orig", ": a/node_modules, bug.orig."],
+    ]) {
+      expect.soft((await after(`${script}; echo 2 > bug`)).leftOut, script).toEqual([expect.stringContaining(words)]);
     }
   });
 

@@ -252,3 +252,14 @@ test("a change that is claimed with a quoted true is not taken for none", async 
   const report = await project({ "2.x": buggy }).run(implement, { repairRounds: 0 });
   expect(results(report)).toEqual({ "2.x": "change-missing" });
 });
+
+test("an unclear answer is not taken for no change, and the markers of the agent's own conflict are not published", async () => {
+  const markers = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> theirs\n";
+  const agent = (context) => {
+    write({ NEWS: markers })(pathOf(context, "2.x"));
+    write({ "test/data.txt": markers })(pathOf(context, "3.x"));
+    return { "1.x": { changed: "partly" } };
+  };
+  const report = await project({ "1.x": buggy, "2.x": buggy, "3.x": buggy }).run(agent, { repairRounds: 0 });
+  expect(results(report)).toEqual({ "1.x": "change-missing", "2.x": "conflict-unresolved", "3.x": "opened" });
+});

@@ -4,6 +4,7 @@ import { randomName } from "./disk.ts";
 import type { Engine } from "./engine.ts";
 import { cancelled } from "./failures.ts";
 import { createCheckout, homeOf, openCheckout, recordPaths, removeCheckout, shelfOf } from "./folder.ts";
+import { gitDirAt } from "./inspect/git-dir.ts";
 import { inspectorOf } from "./inspect/inspector.ts";
 import { checkDirectory, folderName, LAYOUT } from "./layout.ts";
 import { mergeWithAttributes } from "./merge-attributes.ts";
@@ -52,6 +53,7 @@ export function openStore(workspace: Workspace, repository: string): GitStore {
           return copy && { restore: method(copy.restore), remove: method(copy.remove) };
         }),
       takeFiles: method(async (globs) => takeFiles(engine.disk, (await open()).path, globs)),
+      readGitFile: method(async (name) => gitDirAt(engine.disk, path).bytes(name)),
       snapshot: method(async (options) => git.snapshot(await open(), options?.skip ?? [])),
       untrackedFolders: method(async () => (await git.untrackedFolders(await open())).sort()),
       filters: method(async (paths, options) =>

@@ -10,7 +10,8 @@ const entrySchema = z.object({
   directory: directoryName,
   summary: z.string(),
   revision: z.string().optional().catch(undefined),
-  changed: z.union([z.boolean(), z.stringbool()]).catch(false),
+  // An answer such as "partly" does not say that the line needs no change.
+  changed: z.union([z.boolean(), z.stringbool()]).default(false).catch(true),
   test: z.string().trim().max(2000).optional().catch(undefined),
   risks: z
     .union([z.array(z.string()), z.string().transform((risk) => [risk])])

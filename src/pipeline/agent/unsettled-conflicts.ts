@@ -1,8 +1,9 @@
-// No check need notice a conflict that the agent has left as it was handed over, so that is looked for first.
+// No check need notice a conflict that the agent has left unsettled, so that is looked for first.
 
 import { filesWithMarkers, filesWithMiddleMarkers } from "../../change/merge-markers.ts";
 import { departuresFrom } from "../../change/pick.ts";
 import { named } from "../../change/problem.ts";
+import { isTestIn } from "../../gates/check-edits.ts";
 import type { Judgement } from "../../gates/judge.ts";
 import { conflictsOf, isUntouched } from "../job.ts";
 import { explainedConflicts, type TargetState } from "./target-state.ts";
@@ -11,12 +12,14 @@ export async function unsettledConflicts(state: TargetState): Promise<Judgement 
   const { job, latest } = state;
   const { store, picked, merge, carried } = job;
   if (isUntouched(job, latest.tree)) return undefined;
-  if (!carried?.note && !picked?.conflicts.length && !merge?.conflicts.length) return undefined;
+  const wasHandedOne = carried?.note || picked?.conflicts.length || merge?.conflicts.length;
 
   // The source may add a file with markers on purpose, such as a test's data.
   const departures = picked && (await departuresFrom(store, picked, latest.tree));
   const added = await filesWithMarkers(store, merge ? job.baseTree : job.startTree, latest.tree);
-  const marked = added.filter((path) => departures?.has(path) ?? true);
+  // So may the agent. Elsewhere they come of its own cherry-pick or stash.
+  const isTest = isTestIn(job.target);
+  const marked = added.filter((path) => (departures?.has(path) ?? true) && (wasHandedOne || !isTest(path)));
   const oneSided: string[] = [];
   for (const { tree, paths } of conflictsOf(job)) {
     const edits = (await store.compare(tree, latest.tree)).filter(({ path }) => paths.includes(path));
