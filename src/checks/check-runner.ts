@@ -38,12 +38,10 @@ export interface CheckRunnerOptions extends Workbench {
   baseTree: string;
   /** The branches that git shows in the checkouts. */
   branches?: ReadonlyMap<string, string>;
-  /** Whether the shell keeps commands from changing what other commands see. */
-  isolated: boolean;
 }
 
 export function createCheckRunner(options: CheckRunnerOptions): CheckRunner {
-  const { trees, directory, checks, baseTree, branches, isolated, run } = options;
+  const { trees, directory, checks, baseTree, branches, shared, run } = options;
   const seen = new Map<string, Promise<Observation>>();
   const keyOf = (tree: string, command: string, occasion = "") => JSON.stringify([tree, command, occasion]);
   const firstRuns = new Map<string, Observation>();
@@ -65,7 +63,7 @@ export function createCheckRunner(options: CheckRunnerOptions): CheckRunner {
    * does. Such a copy can only confirm an earlier run. Anything else is settled by setting the tree up anew.
    */
   async function observeNow(tree: string, command: string): Promise<Observation> {
-    if (isolated || !prepared.isOvertaken(tree)) return inCleanFolder(tree, command);
+    if (!shared || !prepared.isOvertaken(tree)) return inCleanFolder(tree, command);
     const first = firstRuns.get(keyOf(tree, command));
     if (!first) return inCleanFolder(tree, command, true);
     const repeat = await inCleanFolder(tree, command);

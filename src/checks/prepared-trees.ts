@@ -1,6 +1,15 @@
 import type { CheckoutRequest, FolderCopy, GitFolder } from "../ports/git-engine.ts";
 import { timedOut } from "./run-command.ts";
-import { commitOf, finishSetUp, inputsFor, install, type SetUp, startCheckout, type Workbench } from "./set-up.ts";
+import {
+  commitOf,
+  finishSetUp,
+  inputsFor,
+  install,
+  isInstallOvertaken,
+  type SetUp,
+  startCheckout,
+  type Workbench,
+} from "./set-up.ts";
 
 /** Besides the base's, this many copies of trees are kept, and as many of installs: the change's and the control's. */
 const RECENT = 2;
@@ -57,7 +66,8 @@ export function prepareTrees(bench: Workbench, place: Omit<CheckoutRequest, "com
     latest = tree;
     const request = { ...place, commit: await commitOf(bench, tree) };
     const inputs = await inputsFor(bench, tree);
-    const installAnew = async () => install(bench, await startCheckout(bench, request, inputs));
+    const installAnew = async () => install(bench, await startCheckout(bench, request, inputs), inputs);
+    if (inputs && installs.get(inputs)?.copy && isInstallOvertaken(bench, inputs)) await drop(installs, [inputs]);
     const installed = await (inputs ? take(installs, inputs, tree === base, installAnew) : installAnew());
     const made = await finishSetUp(bench, request, installed);
     folders.add(made.folder);

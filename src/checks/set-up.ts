@@ -16,6 +16,8 @@ export interface Workbench {
   parent: string;
   run(command: string, folder: GitFolder): Promise<CommandResult>;
   warn(message: string): void;
+  /** Where commands share a home, the latest install of any of the run's lines: it may have replaced the others there. */
+  shared?: { lastInstall?: string };
 }
 
 /** A checkout, with the last command that passed in it, or else the one that did not. */
@@ -41,8 +43,19 @@ export async function startCheckout(bench: Workbench, request: CheckoutRequest, 
   return bench.store.checkout(inputs ? { ...request, commit: await commitOf(bench, inputs) } : request);
 }
 
-export function install(bench: Workbench, folder: GitFolder): Promise<SetUp> {
+/** `inputs` is what `startCheckout` was given. */
+export function install(bench: Workbench, folder: GitFolder, inputs?: string): Promise<SetUp> {
+  if (bench.shared && bench.checks.install) bench.shared.lastInstall = inputs && nameOfInstall(bench, inputs);
   return runIn(bench, { folder }, bench.checks.install);
+}
+
+/** Whether a different install has run since this one, and may have replaced what it left outside its folder. */
+export function isInstallOvertaken(bench: Workbench, inputs: string): boolean {
+  return bench.shared !== undefined && bench.shared.lastInstall !== nameOfInstall(bench, inputs);
+}
+
+function nameOfInstall({ checks: { install, env }, parent }: Workbench, inputs: string): string {
+  return JSON.stringify([inputs, install, env, install?.includes("EVERYLINE_") && parent]);
 }
 
 /** The last step: adds the files that `install` was not given, and runs `setup`. */

@@ -32,10 +32,7 @@ export interface Reading {
   branches?: ReadonlyMap<string, string>;
 }
 
-type CheckOutContext = Pick<
-  Context,
-  "secrets" | "signal" | "emit" | "timed" | "runsCommands" | "concurrency" | "isolated"
->;
+type CheckOutContext = Pick<Context, "secrets" | "signal" | "emit" | "timed" | "runsCommands" | "concurrency">;
 
 /**
  * Gives each job a folder in which `install` and `setup` have run, and checks out what the agent may read beside them.
@@ -85,13 +82,15 @@ async function writeFolder({ emit }: Pick<Context, "emit">, job: Job): Promise<C
 }
 
 async function setUp(context: CheckOutContext, item: CheckedOut, lookAtBase: boolean): Promise<CheckedOut | Outcome> {
-  const { emit, concurrency, isolated } = context;
+  const { emit, concurrency } = context;
   const { job } = item;
   const { target, bench } = job;
   const observing = lookAtBase ? observeBase(job) : undefined;
   // Where setups share one environment, such as an editable install, the last one wins. So the agent's goes last.
-  if (concurrency === 1 || !isolated) await observing;
-  const settingUp = install(bench, item.folder).then((installed) => finishSetUp(bench, requestFor(job), installed));
+  if (concurrency === 1 || bench.shared) await observing;
+  const settingUp = inputsFor(bench, item.baseline.tree)
+    .then((inputs) => install(bench, item.folder, inputs))
+    .then((installed) => finishSetUp(bench, requestFor(job), installed));
   // If one of the two throws, the other must not be left running.
   await Promise.allSettled([observing, settingUp]);
   const [{ folder, failure }, { before, verified } = {}] = await Promise.all([settingUp, observing]);

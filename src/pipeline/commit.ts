@@ -27,6 +27,7 @@ export async function commitChange(
   const { style, secrets } = context;
   const { job, tree, picked } = change;
   const { task, target, store, revises, merge } = job;
+  const { risks = revises?.risks } = change;
   const asked = marksAsked(task, target);
   const feedback = asked.feedback.filter((mark) => !revises?.done.includes(mark));
   const trailers = {
@@ -34,6 +35,7 @@ export async function commitChange(
     feedback,
     reviewedTree: tree,
     test: task.confidential ? undefined : change.test,
+    risks: task.confidential ? undefined : risks,
     picked,
   };
   if (picked && !revises) return { ...change, trailers, commit: await commitPicks(context, job, trailers) };
@@ -50,7 +52,7 @@ export async function commitChange(
     parents: parents ?? (await parentsFor(context, change)),
     message,
   });
-  return { ...change, trailers, commit };
+  return { ...change, risks, trailers, commit };
 }
 
 /** A revision that merged its line cleanly follows a merge commit. Where the merge itself took work, the two are one. */

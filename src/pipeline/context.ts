@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { type CommandResult, runCommand } from "../checks/run-command.ts";
+import type { Workbench } from "../checks/set-up.ts";
 import { EverylineError } from "../errors.ts";
 import { type GateStep, hostGate } from "../gates/judge.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
@@ -38,8 +39,8 @@ export interface Context extends Announcer, Timeline {
   runsCommands: boolean;
   /** How many commands may run at once. */
   concurrency: number;
-  /** Whether the shell keeps commands from changing what other commands see. */
-  isolated: boolean;
+  /** Set where the shell does not keep commands from changing what other commands see. */
+  shared: Workbench["shared"];
   hostGates: readonly GateStep[];
   repairRounds: number;
   turnTimeout: number;
@@ -108,7 +109,7 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
     checkShell: async () => (runsCommands ? shell?.check?.() : undefined),
     runsCommands,
     concurrency,
-    isolated: shell?.concurrency !== undefined,
+    shared: shell?.concurrency === undefined ? {} : undefined,
     hostGates: gates.map((gate) => hostGate(gate, turnTimeout)),
     repairRounds,
     turnTimeout,

@@ -7,6 +7,7 @@ import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { Conflict, GitWorkspace } from "../ports/git-engine.ts";
 import type { PullRequest } from "../ports/git-host.ts";
 import type { Method } from "../records/report.ts";
+import type { Trailers } from "../records/trailers.ts";
 import { lineOf } from "../task/line.ts";
 import type { Account, Approval, Question } from "./agent/target-state.ts";
 import type { Context } from "./context.ts";
@@ -22,7 +23,10 @@ export interface JobStart {
   /** The work branch's tip, where it exists. A push is refused if it has moved. */
   expected?: string;
   /** Set where `start` already holds work of this task: the marks of what it carried out, and what came with it. */
-  revises?: { done: string[]; pullRequest?: PullRequest; test?: string; account?: string; picked?: boolean };
+  revises?: { done: string[]; pullRequest?: PullRequest; account?: string } & Pick<
+    Trailers,
+    "test" | "risks" | "picked"
+  >;
   /**
    * Set where `start` is the work branch merged with its moved line, with markers for any conflicts. `isAll` says that
    * there is nothing else to do.
@@ -58,10 +62,10 @@ export interface Job extends JobStart, GateSubject {
   bench: Workbench;
 }
 
-export type JobContext = Pick<Context, "runCommand" | "relatedCommits" | "emit" | "isolated">;
+export type JobContext = Pick<Context, "runCommand" | "relatedCommits" | "emit" | "shared">;
 
 export async function createJob(
-  { runCommand, relatedCommits, emit, isolated }: JobContext,
+  { runCommand, relatedCommits, emit, shared }: JobContext,
   workspace: GitWorkspace,
   from: JobStart,
 ): Promise<Job> {
@@ -76,11 +80,12 @@ export async function createJob(
     trees: createTreeReader(store),
     checks: target.checks,
     parent: start,
+    shared,
     run: (command, { path: cwd, home }) =>
       runCommand(command, { cwd, home, readOnly: workspace.readOnly, target, env }),
     warn: (message) => emit({ type: "warning", ...lineOf(target), message }),
   };
-  const runner = createCheckRunner({ ...bench, directory: target.directory, baseTree, branches, isolated });
+  const runner = createCheckRunner({ ...bench, directory: target.directory, baseTree, branches });
   const related = () => relatedCommits(target.repository, store, branches);
   return { ...from, relatedCommits: related, branches, store, startTree, baseTree, trees: bench.trees, runner, bench };
 }

@@ -2,7 +2,8 @@ import { feedbackMark, feedbackOf } from "../plan/feedback.ts";
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import type { Commit } from "../ports/git-engine.ts";
 import { digest, markOf } from "../text/digest.ts";
-import { percentDecoded, printable } from "../text/plain.ts";
+import { inertText } from "../text/inert.ts";
+import { oneLine, percentDecoded, printable } from "../text/plain.ts";
 
 /** What one of a task's commits says of itself. Specifications and feedback stand as their marks (see `markOf`). */
 export interface Trailers {
@@ -14,6 +15,8 @@ export interface Trailers {
   reviewedTree: string;
   /** The command that the agent gave for its tests, so that a later attempt can gather the same evidence. */
   test?: string;
+  /** What the agent wants a reviewer to check, for a pull request that a later attempt writes. */
+  risks?: string[];
   /** Set where the work is the pick alone. */
   picked?: boolean;
 }
@@ -36,7 +39,7 @@ export function keyOf({ spec, feedback, reviewedTree }: Trailers): string {
 export function writeTrailers(
   taskId: string,
   line: string,
-  { spec, feedback, supersedes = [], reviewedTree, test, picked }: Trailers,
+  { spec, feedback, supersedes = [], reviewedTree, test, risks = [], picked }: Trailers,
 ): string[] {
   return [
     `Everyline-Task: ${taskId}`,
@@ -46,6 +49,7 @@ export function writeTrailers(
     ...feedback.map((mark) => `Everyline-Feedback: ${mark}`),
     // Encoded, so that it is one word with no meaning to a git host.
     ...(test ? [`Everyline-Test: ${encodeURIComponent(printable(test)).replaceAll("!", "%21")}`] : []),
+    ...risks.map((risk) => `Everyline-Risk: ${inertText(oneLine(risk))}`),
     ...(picked ? ["Everyline-Method: picked"] : []),
     `Everyline-Reviewed-Tree: ${reviewedTree}`,
   ];
@@ -55,8 +59,8 @@ export function writeTrailers(
 export function readTrailers(taskId: string, line: string, { message }: Commit): Trailers[] {
   const blocks = message.split(/^[ \t]*Everyline-Task: /m).slice(1);
   return blocks.reverse().flatMap((block) => {
-    const values = (key: string) =>
-      [...block.matchAll(new RegExp(`^[ \\t]*Everyline-${key}: (\\S+)`, "gm"))].map(([, value = ""]) => value);
+    const values = (key: string, form = "\\S+") =>
+      [...block.matchAll(new RegExp(`^[ \\t]*Everyline-${key}: (${form})`, "gm"))].map(([, value = ""]) => value);
     const [spec] = values("Spec");
     if (block.split(/\s/, 1)[0] !== taskId || values("Line")[0] !== line || !spec) return [];
     return {
@@ -66,6 +70,7 @@ export function readTrailers(taskId: string, line: string, { message }: Commit):
       reviewedTree: values("Reviewed-Tree")[0] ?? "",
       picked: values("Method")[0] === "picked" || undefined,
       test: values("Test").map(percentDecoded)[0],
+      risks: values("Risk", ".+").map((risk) => risk.replaceAll("\u200b", "")),
     };
   });
 }

@@ -55,7 +55,8 @@ export async function assignWork(
 }
 
 function resume({ tip, mergeBase, done, pullRequest, newest }: PushedWork) {
-  const earlier = newest && { account: accountIn(newest), test: newest.trailers.test, picked: newest.trailers.picked };
+  const { test, risks, picked } = newest?.trailers ?? {};
+  const earlier = newest && { account: accountIn(newest), test, risks, picked };
   return { start: tip, base: mergeBase, expected: tip, revises: { done, pullRequest, ...earlier } };
 }
 

@@ -37,6 +37,7 @@ export async function recheck(
     trailers,
     account,
     test: trailers.test,
+    risks: await Promise.all((trailers.risks ?? []).map((risk) => context.secrets.mask(risk))),
     picked: trailers.picked,
     gates,
     pushedEarlier: true,

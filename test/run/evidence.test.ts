@@ -156,14 +156,16 @@ test("the pull request says what tested means, names the tests, and shows the ri
   expect(body).toContain("> Done.\n\nRisks that the agent sees:\n\n- Callers may expect 41.");
 });
 
-test("the agent's test command survives a run that dies before the pull request", async () => {
+test("the agent's test command and risks survive a run that dies before the pull request", async () => {
   const made = await judge(
     base(false),
     { ...FIX, "spec/new.sh": CATCHES },
-    { answer: { test: "sh spec/new.sh # fixes #1" } },
+    { answer: { test: "sh spec/new.sh # fixes #1", risks: ["It fixes #1 only.", "Ask @team."] } },
   );
+  const risks = (body) => /Risks that the agent sees:(\n+- .*){2}/.exec(body)[0];
   made.host.pullRequests.length = 0;
   expect((await made.run(noAgent)).targets[0]).toMatchObject({ status: "opened", tested: true });
+  expect(risks(made.pull("main").body)).toBe(risks(made.body));
   expect(made.origin.git("log", "-1", "--format=%B", "everyline/fix-1/main")).not.toContain("#1");
 });
 

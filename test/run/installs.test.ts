@@ -95,6 +95,13 @@ test("a setup that builds outside its folder is run again where a copy would see
   expect((await project(lines, { checks }).run(withTest)).targets[0].tested).toBe(true);
 });
 
+test("an install that writes outside its folder is run again once another line's has replaced it", async () => {
+  const installed = join(tempDir(), "version");
+  const checks = { install: `cp package.json ${installed}`, verify: `cmp package.json ${installed}` };
+  const lines = { "1.x": one.main, "2.x": { ...buggy, "package.json": "2\n" } };
+  expect(results(await project(lines, { checks }).run(fix))).toEqual({ "1.x": "opened", "2.x": "opened" });
+});
+
 describe("a tampered install reaches no later check", () => {
   const BROKEN = "grep broken node_modules/dep/version";
   const tamper = (path: string) => write({ "node_modules/dep/version": "broken\n", "notes.txt": "Done.\n" })(path);
