@@ -18,6 +18,7 @@ interface Scene {
   store: GitStore;
   start: string;
   ours: ReadonlyMap<string, TreeEntry | undefined>;
+  suspects: ReadonlySet<string>;
   traces: GitTraces;
   forkOf(tip: string): Promise<Fork | undefined>;
 }
@@ -28,11 +29,12 @@ export async function wholeBranch(
   state: GitState,
   change: readonly FileChange[],
 ): Promise<{ problem?: Problem; question?: string }> {
+  const suspects = new Set(await mayBeGits(folder, state, change));
   // Each branch costs a comparison, which a small change that git has not touched is spared.
-  if (change.length < MANY_FILES && !(await mayBeGits(folder, state, change))) return {};
+  if (change.length < MANY_FILES && [...suspects].every((path) => TEST.test(path))) return {};
   const { commit: start, branches } = state;
   const ours = new Map(change.map(({ path, after }) => [path, after]));
-  const scene = { store, start, ours, traces: await readTraces(folder), forkOf: forkFinder(store, start) };
+  const scene = { store, start, ours, suspects, traces: await readTraces(folder), forkOf: forkFinder(store, start) };
   let question: string | undefined;
   for (const [name, tip] of branches) {
     const verdict = tip !== start && (await judgeBranch(scene, tip));
@@ -46,24 +48,23 @@ export async function wholeBranch(
   return { question };
 }
 
-/** `git restore` leaves the index alone. But git makes a file anew, where most edits write into the old one. */
+/** The files that git may have written. `git restore` leaves the index alone, but makes a file anew, as few edits do. */
 async function mayBeGits({ inspector }: GitFolder, { staged }: GitState, change: readonly FileChange[]) {
-  const code = change.filter(({ path }) => !isBesideAFix(path));
-  if (staged.length > 0 || code.length === 0) return staged.length > 0 && change.length > 0;
-  const [index, ...files] = await Promise.all(
-    [{ path: ".git/index" }, ...code].map(({ path }) => inspector?.dates(path)),
-  );
-  return files.some((file) => !file || !index || file.created > index.changed);
+  const paths = change.map(({ path }) => path);
+  if (staged.length > 0) return paths;
+  const [index, ...files] = await Promise.all([".git/index", ...paths].map((path) => inspector?.dates(path)));
+  return paths.filter((_, i) => !index || (files[i]?.created ?? Infinity) > index.changed);
 }
 
 async function judgeBranch(scene: Scene, tip: string): Promise<"send back" | "ask" | undefined> {
-  const { store, start, ours, traces, forkOf } = scene;
+  const { store, start, ours, suspects, traces, forkOf } = scene;
   const files = await broughtIn(scene, tip);
+  if (files.length < MANY_FILES && !files.some(({ path }) => suspects.has(path))) return undefined;
   const taken = files.filter(({ path, after }) => ours.get(path)?.id === after?.id);
   // The agent makes its fix on top, so some of the files may differ again.
   const isMostlyTaken = files.length > 1 && 2 * taken.length >= files.length;
   const edited = files.filter((file) => !taken.includes(file));
-  const isHeld = files.length > 0 && (await holdsEdits(scene, edited));
+  const isHeld = await holdsEdits(scene, edited);
   if (!(isMostlyTaken || isHeld) || (await areConflicts(store, files))) return undefined;
   const fork = await forkOf(tip);
   // A revision may take back what was done so far, which is to go back to its line.
