@@ -103,8 +103,7 @@ export async function capture(
     brokenSubmodule(change) ??
     (isChecked ? undefined : await unfilteredFile(store, folder, change, rulesChanged));
   if (copied.question && !problem) leftOut.push(copied.question);
-  if (state && !problem)
-    leftOut.push(...(await oversights(store, folder, state, { change, installed: baseline.skip })));
+  if (state && !problem) leftOut.push(...(await oversights(store, state, { change, installed: baseline.skip })));
   const elsewhere = change.length === 0 ? await inspector?.workElsewhere() : undefined;
   if (elsewhere?.isCopy)
     leftOut.push(`The change leaves out ${elsewhere.path}. Only the files in ${folder.path} count.`);

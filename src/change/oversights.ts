@@ -7,7 +7,6 @@ const LEFTOVER = /^(?:.*?\/)??(?:node_modules|__pycache__|\.venv)(?=\/)|^.*\.(?:
 /** A sentence for each way in which a change may hold more or less than the agent thinks. `installed` is `setup`'s. */
 export async function oversights(
   store: GitStore,
-  { inspector }: GitFolder,
   { commit, staged }: GitState,
   { change, installed }: { change: readonly FileChange[]; installed: readonly string[] },
 ): Promise<string[]> {
@@ -25,6 +24,10 @@ export async function oversights(
     leftovers.length > 0 &&
       `The change holds what a tool seems to have left: ${named(leftovers)}. Delete what is not meant.`,
     untracked.length > 0 && `The change does not remove ${named(untracked)}. To untrack a file, delete it.`,
-    (await inspector?.hasStash?.()) && "The change leaves out what `git stash` holds. Pop it, or drop it.",
   ].flatMap((sentence) => sentence || []);
+}
+
+/** A run deletes the folder once its change is published. `board hand-in` need not ask, since a board keeps such a folder. */
+export async function stashIn({ inspector }: GitFolder): Promise<string[]> {
+  return (await inspector?.hasStash?.()) ? ["The change leaves out what `git stash` holds. Pop it, or drop it."] : [];
 }

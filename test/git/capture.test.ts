@@ -147,10 +147,9 @@ describe.each([
     }
   });
 
-  test("a stash, a file that was only untracked, and what tools leave behind are asked about", async () => {
+  test("a file that was only untracked, and what tools leave behind are asked about", async () => {
     const { after } = await lines({ env: "1\n" });
     for (const [script, words] of [
-      ["echo 2 > env; git stash", "`git stash` holds"],
       ["git rm --cached env; echo env > .gitignore", "does not remove env."],
       ["mkdir -p a/node_modules/b; touch a/node_modules/b/c bug.orig", ": a/node_modules, bug.orig."],
     ]) {

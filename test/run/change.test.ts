@@ -263,3 +263,10 @@ test("an unclear answer is not taken for no change, and the markers of the agent
   const report = await project({ "1.x": buggy, "2.x": buggy, "3.x": buggy }).run(agent, { repairRounds: 0 });
   expect(results(report)).toEqual({ "1.x": "change-missing", "2.x": "conflict-unresolved", "3.x": "opened" });
 });
+
+test("a part of the work that is left in a stash is asked about", async () => {
+  const implement = everywhere(write({ "main.sh": "half\n" }), (path) => git(path, "stash"), fixIn);
+  const { run, changed } = project({ main: buggy });
+  await run({ implement, repair: everywhere((path) => git(path, "stash", "pop")) });
+  expect(changed("main")).toEqual(["main.sh", "src/max.sh"]);
+});

@@ -1,5 +1,6 @@
 import { capture, disownEdits, lostCheckout } from "../../change/capture.ts";
 import { litterAfterReview, litterBetweenTurns } from "../../change/litter.ts";
+import { stashIn } from "../../change/oversights.ts";
 import { EverylineError } from "../../errors.ts";
 import type { TurnRequest } from "../../ports/agent-driver.ts";
 import { lineOf } from "../../task/line.ts";
@@ -36,15 +37,13 @@ export async function takeTurn(
     const { error } = await crashed(context, "agent-failed", thrown);
     return { states: await Promise.all(loseUnfinished(states, error).map(withPlaceOfWork)) };
   }
-  const captureFolder = async (state: TargetState) => ({
-    ...state,
-    latest: await capture(
-      state.job.store,
-      state.folder,
-      state.baseline,
-      kind === "review" ? await withLitter(state, litterAfterReview) : state.latest,
-    ),
-  });
+  const captureFolder = async (state: TargetState) => {
+    const { job, folder, baseline } = state;
+    const last = kind === "review" ? await withLitter(state, litterAfterReview) : state.latest;
+    const latest = await capture(job.store, folder, baseline, last);
+    const stash = latest.problem || latest.tree === job.startTree ? [] : await stashIn(folder);
+    return { ...state, latest: { ...latest, leftOut: [...(latest.leftOut ?? []), ...stash] } };
+  };
   return { states: await updateEach(context, states, captureFolder), reply };
 }
 
