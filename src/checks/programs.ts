@@ -4,9 +4,9 @@ const WRAPPER =
   /^(?:env|exec|command|time|timeout|nice|nohup|sudo|npx|pnpx|bunx|cross-env|xvfb-run|nyc|c8|uv|poetry|pipenv|bundle)$/;
 const SHELL = /^(?:ba|da|z|k)?sh$/;
 const INTERPRETER =
-  /^(?:node(?:js)?|tsx|ts-node|deno|bun|python[\d.]*|pypy\d*|ruby|perl|php|lua|java|pwsh|Rscript|awk|elixir|groovy)$/;
+  /^(?:node(?:js)?|tsx|ts-node|deno|bun|python[\d.]*|pypy\d*|ruby|perl|php|lua|java|pwsh|Rscript|awk|elixir|groovy|go)$/;
 /** These run every file that they are given, whatever its name. */
-const RUNNER = /^(?:py\.?test|unittest|nosetests|_?mocha|tape?|ava|jest|vitest|jasmine|bats|prove|rspec|phpunit|go)$/;
+const RUNNER = /^(?:py\.?test|unittest|nosetests|_?mocha|tape?|ava|jest|vitest|jasmine|bats|prove|rspec|phpunit)$/;
 const READER =
   /^(?:\[|test|[ef]?grep|rg|cat|cmp|diff|echo|printf|ls|wc|head|tail|sed|jq|find|git|cp|mv|rm|mkdir|touch|for|\.|source)$/;
 const CODE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|groovy|cs|php|swift|c|cc|cpp|sh|bats|t|phpt|exs?|lua|pl)$/;
@@ -65,7 +65,8 @@ export function filesRunBy(program: string, args: readonly string[]): FilesRun {
     const folders = /mocha|bats|prove/.test(name) ? operands.filter((arg) => /^[\w/-]+$/.test(arg)) : [];
     return { programs: [...own, ...named], tests: [...files, ...folders.map((folder) => `${folder}/*`)] };
   }
-  if (SHELL.test(name) || INTERPRETER.test(name)) return interpreted(name, args, named);
+  // `./go` is a script of the repository's, whatever its name.
+  if (SHELL.test(name) || (INTERPRETER.test(name) && program !== `./${name}`)) return interpreted(name, args, named);
   return { programs: READER.test(name) ? [] : [...own, ...named], isIndirect: program.startsWith("$") };
 }
 

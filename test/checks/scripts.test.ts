@@ -38,6 +38,7 @@ test.each([
   ["find cases -name '*.js' | xargs -n1 node", ["cases/**/*.js"]],
   ["python3 -m pytest a.py::test_a src", ["pytest.py", "a.py"]],
   ["mocha cases", ["cases/*"]],
+  ["go build main.go && go run a.go", ["build", "a.go"]],
   ["sh all.sh", ["all.sh", "a.py"]],
   ["make -C tools -f a.mk", ["tools/Makefile", "tools/makefile", "tools/GNUmakefile", "tools/a.mk"]],
   ["(cd web && true); node a.js", ["web/a.js", "**/a.js"]],
