@@ -1,7 +1,7 @@
 // Finds all of another branch's content in a change although `HEAD` is on the line, as after `git checkout other -- .`,
 // or a merge that was reset without `--hard`.
 
-import type { FileChange, GitFolder, GitState, GitStore, TreeEntry } from "../ports/git-engine.ts";
+import type { Commit, FileChange, GitFolder, GitState, GitStore, TreeEntry } from "../ports/git-engine.ts";
 import { type Fork, forkFinder } from "./branch-history.ts";
 import { type GitTraces, readTraces } from "./git-traces.ts";
 import type { Problem } from "./problem.ts";
@@ -77,8 +77,9 @@ async function judgeBranch(scene: Scene, tip: string): Promise<"send back" | "as
   const areMany = files.length >= MANY_FILES;
   if (isMostlyTaken && (undoes || (areMany && overwrites))) return "send back";
 
-  const isOneFix = fork?.commits === 1;
-  if (!isHeld || traces.hasPicked(await store.readCommit(tip))) return areMany && !isOneFix ? "ask" : undefined;
+  const newest = await store.readCommit(tip);
+  const isOneFix = fork?.commits === 1 || (await isWorkOf(newest, scene, files));
+  if (!isHeld || traces.hasPicked(newest)) return areMany && !isOneFix ? "ask" : undefined;
   const paths = new Set(taken.map(({ path }) => path));
   const isAllTheFix = [...ours.keys()].every((path) => paths.has(path) || isBesideAFix(path));
   if (isAllTheFix && (isOneFix || files.length === 1)) return undefined;
@@ -88,6 +89,13 @@ async function judgeBranch(scene: Scene, tip: string): Promise<"send back" | "as
   const isCopied = copies.length > 1 || copies.some(({ before }) => !before);
   const isGits = traces.hasVisited(tip) || traces.hasMerged || (await traces.hasStaged(files));
   return (isCopied || isGits) && files.some(({ path }) => !TEST.test(path)) ? "send back" : "ask";
+}
+
+/** Whether the files were the line's until that commit, as on the work branch of a line that needed the same fix. */
+async function isWorkOf({ parents }: Commit, { store, start }: Scene, files: readonly FileChange[]) {
+  const earlier = await store.compare(parents[0], start).catch(() => files);
+  const paths = new Set(earlier.map(({ path }) => path));
+  return !files.some(({ path }) => paths.has(path));
 }
 
 /** Taking one side of a conflict is a way to settle it. */
