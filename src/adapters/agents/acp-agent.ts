@@ -21,10 +21,12 @@ const HANDSHAKE_SECONDS = 120;
 const API_KEY = /api[-_]?key/i;
 /** How often in one turn an agent is told to go on after a refusal. */
 const MAX_REFUSALS = 10;
+/** Codex's own sandbox cannot start inside ours, so in any other mode of codex-acp each of its commands fails. */
+const WITHOUT_OWN_SANDBOX = { INITIAL_AGENT_MODE: "agent-full-access" };
 
 /** Drives a program that speaks the Agent Client Protocol on its standard input and output, one process per session. */
 export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): AgentDriver {
-  const program = agentProgram(options);
+  const program = agentProgram(options, WITHOUT_OWN_SANDBOX);
   const { mask } = program;
 
   const hasKey = Object.entries(options.env ?? {}).some(([name, value]) => value && API_KEY.test(name));
@@ -66,7 +68,7 @@ export function acpAgent({ permit = () => true, ...options }: AcpAgentOptions): 
         }
         const details = error.data === undefined ? "" : ` ${head(mask(JSON.stringify(error.data)), 2000)}`;
         const signedOut = error.code === AUTHENTICATION_REQUIRED;
-        const advice = signedOut ? " Sign in to it, or pass its key in `env`." : "";
+        const advice = signedOut ? " (sign in to it, or pass its key in `env`)" : "";
         throw agent.failure(`failed: ${head(mask(error.message), 2000)}${details}${advice}`, { retryable: !signedOut });
       }
 

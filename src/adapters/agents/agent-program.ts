@@ -53,9 +53,10 @@ export interface OpenProgram {
   close(): Promise<void>;
 }
 
-/** What both agent drivers need of their program. */
-export function agentProgram(options: AgentProgramOptions) {
-  const { command, args, env, ...settings } = parse(optionsSchema, options, "invalid-options", "agent options");
+/** What both agent drivers need of their program. `ifConfined` are defaults for `env` that only a sandbox makes safe. */
+export function agentProgram(options: AgentProgramOptions, ifConfined: Record<string, string> = {}) {
+  const { command, args, ...settings } = parse(optionsSchema, options, "invalid-options", "agent options");
+  const env = settings.sandbox === false ? settings.env : { ...ifConfined, ...settings.env };
   const sandbox = createSandbox(settings.sandbox, env);
   const credentials = credentialsInEnvironment(env);
   const mask = maskOf(credentials);

@@ -210,3 +210,13 @@ test("a sandbox that fails to start later on is a broken check, and no failed on
   const result = await shell.run("true", { cwd: tempDir(), target, signal: new AbortController().signal });
   expect(result).toEqual({ exitCode: 126, output: expect.stringContaining("no room") });
 });
+
+test.each([
+  [{}, "agent-full-access"],
+  [{ env: { INITIAL_AGENT_MODE: "read-only" } }, "read-only"],
+  [{ sandbox: false }, "its own"],
+])("Codex's own sandbox is off only within ours: with %j its mode is %s", async (options, mode) => {
+  const session = await drivers.acpAgent(options).start(agentWorkspace().workspace);
+  const { text } = await session.turn(turn("printenv INITIAL_AGENT_MODE || echo its own")).finally(session.close);
+  expect(text.trim()).toBe(mode);
+});
