@@ -64,7 +64,8 @@ export async function executePlan(stored: Plan, options: RunOptions): Promise<Re
   if (options.dryRun || context.signal.aborted) return writeReport(context, plan, outcomes, cost);
   const report = await writeReport(context, plan, await refreshPullRequests(context.remotes, plan, outcomes), cost);
   const warning = await commentOnSource(context.remotes, plan, report);
-  const warnings = [...(await replyToFeedback(context.remotes, plan, report)), ...(warning ? [warning] : [])];
+  const unanswered = await replyToFeedback(context.remotes, plan, report, { raced: workspaces.length > 1 });
+  const warnings = [...unanswered, ...(warning ? [warning] : [])];
   return warnings.length > 0 ? { ...report, warnings } : report;
 }
 

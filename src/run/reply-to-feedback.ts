@@ -30,12 +30,19 @@ interface Discussion {
  * Tells reviewers what became of their feedback. It goes by what each pull request records, so a reply that one run
  * could not write is written by the next. Gives a warning for each pull request where that happened.
  */
-export async function replyToFeedback({ host, secrets }: Remotes, plan: Plan, report: Report): Promise<string[]> {
+export async function replyToFeedback(
+  { host, secrets }: Remotes,
+  plan: Plan,
+  report: Report,
+  { raced }: { raced: boolean },
+): Promise<string[]> {
   const warnings: string[] = [];
   for (const [i, outcome] of report.targets.entries()) {
     const target = plan.targets[i] as PlanTarget;
     const pullRequest = pullRequestOf(outcome);
     if (pullRequest?.state !== "open" || !host.addComment || !host.listComments) continue;
+    // The run that won the race is about to reply.
+    if (raced && outcome.status === "opened" && outcome.action === "none") continue;
     const done = marksCarriedOut(pullRequest);
     if (!target.feedbackById && !done.some((mark) => mark.startsWith("id-"))) continue;
     try {

@@ -119,6 +119,22 @@ test("a reply that could not be written comes with the next update, whatever a s
   expect(reviewComments.slice(2)).toMatchObject([{ body: expect.stringContaining(origin.tip(WORK)) }]);
 });
 
+test("a run that loses the push leaves the reply to the run that won it", async () => {
+  const { reviewComments, update, revising, host } = await opened();
+  reviewComments.push(onLine("1", "ana", "Rename this."));
+  const held = [];
+  const addComment = async (...args) => void held.push(args);
+  // The other run pushes while this one's agent works, and its reply is still on its way when this one ends.
+  const slow = scriptedAgent({
+    async implement(context) {
+      await update(revising(), { host: { ...host, addComment }, git: nativeGit({ dir: tempDir() }) });
+      everywhere(write({ a: "too late\n" }))(context);
+    },
+  });
+  expect((await update(slow)).targets[0].action).toBe("none");
+  expect([held.length, reviewComments.length]).toEqual([1, 1]);
+});
+
 test("a confidential task's reply has only the commit", async () => {
   const { reviewComments, update, revising, origin } = await opened({ confidential: true });
   reviewComments.push(onLine("1", "ana", "Rename this."));
