@@ -84,9 +84,8 @@ async function judgeBranch(scene: Scene, tip: string): Promise<"send back" | "as
   const isAllTheFix = [...ours.keys()].every((path) => paths.has(path) || isBesideAFix(path));
   if (isAllTheFix && (isOneFix || files.length === 1)) return undefined;
 
-  // An agent that has read the branch may have typed the same edit, but hardly several, or a new file to the byte.
-  const copies = taken.filter(({ path }) => !TEST.test(path));
-  const isCopied = copies.length > 1 || copies.some(({ before }) => !before);
+  // An agent may well copy one file from a branch that it has read, or type the same edit.
+  const isCopied = taken.filter(({ path }) => !TEST.test(path)).length > 1;
   const isGits = traces.hasVisited(tip) || traces.hasMerged || (await traces.hasStaged(files));
   return (isCopied || isGits) && files.some(({ path }) => !TEST.test(path)) ? "send back" : "ask";
 }
@@ -108,9 +107,10 @@ async function areConflicts(store: GitStore, files: readonly FileChange[]): Prom
 async function broughtIn({ store, start, ours, traces, forkOf }: Scene, tip: string): Promise<FileChange[]> {
   const isOurs = ({ path }: FileChange) => ours.has(path);
   const differing = await store.compare(start, tip).catch(() => []);
-  // `git checkout other -- .` deletes nothing.
+  // `git checkout other -- .` deletes nothing, and nor does `cp -r`.
   const checkedOut = differing.filter((file) => file.after || (isOurs(file) && !ours.get(file.path)));
-  if (checkedOut.every(isOurs)) return checkedOut;
+  const isWhole = checkedOut.length === differing.length || checkedOut.length >= MANY_FILES;
+  if (checkedOut.every(isOurs) && (isWhole || (await traces.hasStaged(checkedOut)))) return checkedOut;
 
   const fork = traces.hasMerged && differing.some(isOurs) && (await forkOf(tip));
   const paths = new Set(differing.map(({ path }) => path));

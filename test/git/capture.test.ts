@@ -120,6 +120,7 @@ describe.each([
     origin.commit("adds", { feature: "new\n" }, { from: "1.x" });
     origin.commit("edits", { lib: lib("feature") }, { from: "1.x" });
     origin.commit("deletes", { other: null }, { from: "1.x" });
+    origin.commit("two", { one: "new\n", two: "new\n" }, { from: "1.x" });
     origin.commit("tested", { other: "fixed\n", "test/a": "new\n", "test/b": "new\n" }, { from: "1.x" });
     origin.commit("apart", { apart: "new\n" }, { from: "first" });
     const store = (await create(tempDir()).open("run")).store("r");
@@ -129,7 +130,7 @@ describe.each([
     const fix = "echo fixed >> lib";
     for (const [i, [script, code]] of [
       [`git checkout adds -- .; ${fix}`, "wrong-branch"],
-      [`git restore --source adds .; ${fix}`, "wrong-branch"],
+      [`git restore --source two .; ${fix}`, "wrong-branch"],
       [`git checkout edits -- .; ${fix}`, "wrong-branch"],
       [`git checkout edits; git checkout --orphan new; ${fix}; git commit -am Mine`, "wrong-branch"],
       [`git checkout deletes; git reset --soft 1.x; ${fix}`, "wrong-branch"],
