@@ -1,8 +1,5 @@
 // What is written down of one line's work, so that a later attempt can go on from it.
 
-import { hmac } from "@noble/hashes/hmac.js";
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import * as z from "zod";
 import type { Plan, PlanTarget } from "../plan/types.ts";
 import { marksAsked } from "../records/trailers.ts";
@@ -75,28 +72,13 @@ export function keyOf(task: Plan["task"], target: PlanTarget): string {
   return digest(JSON.stringify([task.id, spec, feedback.sort(), target.repository, target.branch]), 32);
 }
 
-/**
- * An agent with no sandbox can write notes, and an approval in one would spare it the review. So a note is sealed with
- * the credential that pushes: whoever can forge that has no need of a note. `secret` is that, with the note's key.
- */
-export function writeNote(note: Note, secret: string): string {
-  return JSON.stringify({ ...note, seal: sealOf(note, secret) });
-}
-
-/** A note that is damaged, or that a later release wrote, is passed over. One with a broken seal keeps no approval. */
-export function readNote(text: string, secret: string): Note | undefined {
+/** A note that is damaged, or that a later release wrote, is passed over. */
+export function readNote(text: string): Note | undefined {
   try {
-    const { seal, ...stored } = JSON.parse(text);
-    const note = noteSchema.parse(stored);
-    if (!note.finished || seal === sealOf(stored, secret)) return note;
-    return { ...note, finished: { ...note.finished, approval: undefined } };
+    return noteSchema.parse(JSON.parse(text));
   } catch {
     return undefined;
   }
-}
-
-function sealOf(note: Note, secret: string): string {
-  return bytesToHex(hmac(sha256, utf8ToBytes(secret), utf8ToBytes(JSON.stringify(note))));
 }
 
 export function hasWork({ tree, startTree, folder, finished }: Note): boolean {

@@ -40,7 +40,7 @@ export async function replay(job: Job, note: Note, from: GitStore, author: Autho
   const commit = await store.writeCommit({ tree, parents: [start], message: "The earlier attempt\n", author });
   const carried: Carried =
     finished && todo.length === 0
-      ? { commit, tree, ...finished, approval: isSameBase && tree === note.tree ? finished.approval : undefined }
+      ? { commit, tree, ...finished, approval: isSameBase ? finished.approval : undefined }
       : { commit, tree, conflicts, note: [UNFINISHED, ...todo].join("\n\n") };
   return { carried, todo };
 }

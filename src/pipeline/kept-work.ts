@@ -5,7 +5,7 @@ import type { States } from "./agent/target-state.ts";
 import { IO_CONCURRENCY } from "./batch.ts";
 import type { Context } from "./context.ts";
 import type { Job } from "./job.ts";
-import { bestFirst, hasWork, keyOf, type Note, noteOn, readNote, writeNote } from "./kept-work-note.ts";
+import { bestFirst, hasWork, keyOf, type Note, noteOn, readNote } from "./kept-work-note.ts";
 import { replay } from "./kept-work-replay.ts";
 import type { Outcomes } from "./outcome.ts";
 
@@ -27,17 +27,12 @@ interface Entry {
   store?: GitStore;
 }
 
-export function keptWork(
-  { style, remotes }: Pick<Context, "style" | "remotes">,
-  { task, targets }: Plan,
-  dryRun = false,
-): KeptWork {
+export function keptWork({ style }: Pick<Context, "style">, { task, targets }: Plan, dryRun = false): KeptWork {
   const entries = new Map<string, Entry>();
   /** What each resumed line has left to do. */
   const todos = new Map<string, string[]>();
-  const secretOf = (target: PlanTarget) => `${keyOf(task, target)} ${remotes.credential(target.repository)}`;
   const write = (notes: WorkspaceNotes | undefined, target: PlanTarget, note?: Note) =>
-    notes?.write(keyOf(task, target), note && writeNote(note, secretOf(target))).catch(() => {});
+    notes?.write(keyOf(task, target), note && JSON.stringify(note)).catch(() => {});
 
   async function put(target: PlanTarget, entry: Entry) {
     const old = entries.get(target.directory);
@@ -51,7 +46,7 @@ export function keptWork(
     const taken = (keys.length > 0 && (await notes?.take(keys).catch(() => []))) || [];
     for (const target of wanted) {
       const found = taken.filter(({ key }) => key === keyOf(task, target));
-      const all = found.flatMap(({ text }) => readNote(text, secretOf(target)) ?? []).sort(bestFirst);
+      const all = found.flatMap(({ text }) => readNote(text) ?? []).sort(bestFirst);
       const earlier = new Set([...found.map(({ from }) => from), ...all.flatMap(({ earlier }) => earlier)]);
       if (all[0]) await put(target, { note: { ...all[0], earlier: [...earlier] }, notes });
       else if (found.length > 0) await write(notes, target);

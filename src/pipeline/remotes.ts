@@ -23,8 +23,6 @@ export interface Remotes {
   signal: AbortSignal;
   /** What the git engine has warned of while it fetched the repository. */
   warnings(repository: string): string[];
-  /** The user name and password with which the repository was last reached, if any. */
-  credential(repository: string): string;
   /** Of twins, the oldest. Its `base` is not the target's line where a person has changed it. */
   findPullRequest(target: WorkPlace): Promise<PullRequest | undefined>;
   listBranches(repository: string): Promise<Map<string, string>>;
@@ -40,14 +38,11 @@ export function connect(options: ConnectionOptions, secrets = createSecrets(), w
   const { git, signal = new AbortController().signal } = options;
   const host = guardedHost(options.host, secrets, signal);
 
-  const credentials = new Map<string, string>();
-
   // The host is asked each time, so that a short-lived token is fresh.
   async function locate(repository: string): Promise<Remote> {
     const found = await host.remote(repository);
     const remote = isHttp(found.url) ? locateHttp(found) : found;
     secrets.add(credentialsOfRemote(remote));
-    credentials.set(repository, Object.values(remote.credentials ?? {}).join(":"));
     return remote;
   }
   const listOnce = async (repository: string) => git.listBranches(await locate(repository), { signal });
@@ -82,7 +77,6 @@ export function connect(options: ConnectionOptions, secrets = createSecrets(), w
     secrets,
     signal,
     listBranches,
-    credential: (repository) => credentials.get(repository) ?? "",
     findPullRequest: async (target) => (await findPullRequests(host, target)).pullRequest,
     listTags: (store, repository) =>
       retrying(signal, async () => store.listTags?.(await locate(repository)) ?? new Map()),

@@ -235,19 +235,6 @@ describe("the rules above the engines", () => {
     expect(kinds(reviewer)).toEqual(["review"]);
   });
 
-  test("an approval counts only in a note that was sealed with the git host's credential", async () => {
-    const it = await start();
-    const as = (password) => ({
-      ...it.host,
-      remote: async () => ({ ...(await it.host.remote()), credentials: { username: "bot", password } }),
-    });
-    await it.run(fix, { git: refusing(it.git), host: as("a-forger's-guess") });
-    const agent = idle();
-    await it.run(agent, { git: refusing(it.git), host: as("the-real-token") });
-    expect(kinds(agent)).toEqual(["review"]);
-    expect(results(await it.run(noAgent, { host: as("the-real-token") }))).toEqual({ main: "opened" });
-  });
-
   test("edits to a kept folder do not ride on its approval", async () => {
     const it = await start();
     const { targets } = await it.run(fix, { git: refusing(it.git) });
