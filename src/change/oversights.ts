@@ -14,17 +14,29 @@ export async function oversights(
   const added = change.filter(({ before }) => !before).flatMap(({ path }) => LEFTOVER.exec(path)?.[0] ?? []);
   const leftovers = [...new Set(added)].filter((path) => !installed.includes(path));
 
+  const committed = staged.length > 0 ? await store.compare(undefined, commit) : [];
   // `git rm --cached` with a new line in .gitignore is the usual way to stop tracking a file.
-  const mayUntrack = staged.length > 0 && change.some(({ path }) => path.endsWith(".gitignore"));
+  const mayUntrack = change.some(({ path }) => path.endsWith(".gitignore"));
   const known = new Set([...staged, ...change].map(({ path }) => path));
-  const committed = mayUntrack ? await store.compare(undefined, commit) : [];
-  const untracked = committed.map(({ path }) => path).filter((path) => !known.has(path));
+  const untracked = mayUntrack ? committed.map(({ path }) => path).filter((path) => !known.has(path)) : [];
+  const modes = modesOnlyStaged(staged, committed, change);
 
   return [
     leftovers.length > 0 &&
       `The change holds what a tool seems to have left: ${named(leftovers)}. Delete what is not meant.`,
     untracked.length > 0 && `The change does not remove ${named(untracked)}. To untrack a file, delete it.`,
+    modes.length > 0 && `The change leaves out the mode of ${named(modes)} that only git's index has. Use \`chmod\`.`,
   ].flatMap((sentence) => sentence || []);
+}
+
+/** The files whose mode was set by `git update-index --chmod`, which leaves the file itself as it was. */
+function modesOnlyStaged(staged: GitState["staged"], committed: readonly FileChange[], change: readonly FileChange[]) {
+  const modesOf = (files: readonly FileChange[]) => new Map(files.map(({ path, after }) => [path, after?.mode]));
+  const [before, after] = [modesOf(committed), modesOf([...committed, ...change])];
+  return staged
+    .filter(({ path, mode }) => mode.startsWith("100") && mode !== (before.get(path) ?? "100644"))
+    .filter(({ path, mode }) => mode !== (after.get(path) ?? mode))
+    .map(({ path }) => path);
 }
 
 /** A run deletes the folder once its change is published. `board hand-in` need not ask, since a board keeps such a folder. */

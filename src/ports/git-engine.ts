@@ -232,7 +232,7 @@ export interface GitState {
   /** Whether one of the folder's own commits came of `git merge --squash`, which leaves no word of what was merged. */
   hasSquash: boolean;
   /** The index, with the commit of each submodule. It may be empty while git has not written it. */
-  staged: { path: string; submodule?: string }[];
+  staged: { path: string; mode: string; submodule?: string }[];
 }
 
 export interface FilledSubmodule {

@@ -148,10 +148,12 @@ describe.each([
     }
   });
 
-  test("a file that was only untracked, and what tools leave behind are asked about", async () => {
+  test("what only the index holds, and what tools leave behind are asked about", async () => {
     const { after } = await lines({ env: "1\n" });
     for (const [script, words] of [
       ["git rm --cached env; echo env > .gitignore", "does not remove env."],
+      ["git update-index --chmod=+x env", "mode of env"],
+      ["echo > run; git add --chmod=+x run", "mode of run"],
       ["mkdir -p a/node_modules/b; touch a/node_modules/b/c bug.orig", ": a/node_modules, bug.orig."],
     ]) {
       expect.soft((await after(`${script}; echo 2 > bug`)).leftOut, script).toEqual([expect.stringContaining(words)]);
@@ -173,6 +175,7 @@ describe.each([
       "git checkout 2.x -- fix",
       "git checkout 2.x; git checkout work; echo fix > fix",
       "echo fix > fix; rm -rf .git",
+      "echo fix > fix; git add fix; chmod +x fix",
     ]) {
       expect(await after(script), script).toMatchObject({ code: undefined, paths: ["fix"] });
     }

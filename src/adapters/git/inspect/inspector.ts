@@ -59,6 +59,7 @@ export function inspectorOf(workspace: Root, path: string, snapshot: Primitives[
       const staged = index
         ? [...indexEntries(index)].map((entry) => ({
             path: entry.path,
+            mode: entry.mode.toString(8),
             ...(entry.mode === SUBMODULE && { submodule: idOf(index, entry) }),
           }))
         : [];
