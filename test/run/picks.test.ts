@@ -220,7 +220,14 @@ test("a dry run writes nothing and gives the diffs, and the real run after it pa
   const dry = await run([fix], {
     dir,
     dryRun: true,
-    host: { ...host, checkAccess: async (_, { readOnly }) => void asked.push(readOnly) },
+    host: {
+      ...host,
+      remote: async (id) => ({
+        ...(await host.remote(id)),
+        credentials: { username: "bot", password: "a-read-token" },
+      }),
+      checkAccess: async (_, { readOnly }) => void asked.push(readOnly),
+    },
     script: { implement: everywhere(write({ "lib.sh": lib("42") })) },
   });
   expect(dry.targets).toMatchObject([
