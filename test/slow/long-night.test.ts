@@ -9,9 +9,13 @@ import { writeFiles } from "../support/repository.ts";
 
 const CARDS = 200;
 
+/** Each kind of trouble has its own dice, so how often it comes does not depend on how the members take turns. */
+function dice(seed: number, perThousand: number) {
+  const rolls = fc.sample(fc.noBias(fc.nat(999)), { seed, numRuns: 20_000 });
+  return () => (rolls.pop() as number) < perThousand;
+}
+
 test("a night of 200 cards with kills, outages and clock jumps merges each once, and parks none", async () => {
-  const rolls = fc.sample(fc.noBias(fc.nat(999)), { seed: 20260301, numRuns: 50_000 });
-  const chance = (perThousand: number) => (rolls.pop() as number) < perThousand;
   const { run, board, adapters, origin, files } = crew({ main: { "check.sh": "true\n" } });
   const evening = origin.tip("main");
   // Evidence has its own tests. A waiver spares each card the control break's runs.
@@ -21,14 +25,15 @@ test("a night of 200 cards with kills, outages and clock jumps merges each once,
   const met = { kills: 0, model: 0, host: 0, jumps: 0 };
 
   /** Once it has begun, an outage lasts for this many calls. */
-  const failing = (what: "model" | "host", perThousand: number, calls: number) => {
+  const failing = (what: "model" | "host", begins: () => boolean, calls: number) => {
     let left = 0;
     return () => {
-      if (left === 0 && chance(perThousand)) [left, met[what]] = [calls, met[what] + 1];
+      if (left === 0 && begins()) [left, met[what]] = [calls, met[what] + 1];
       if (left > 0 && left--) throw new Error(what === "model" ? "429 Too Many Requests" : "Bad gateway.");
     };
   };
-  const [model, gateway] = [failing("model", 25, 4), failing("host", 4, 6)];
+  const [model, gateway] = [failing("model", dice(1, 25), 4), failing("host", dice(2, 4), 6)];
+  const [kills, jumps, isForward] = [dice(3, 4), dice(4, 8), dice(5, 500)];
   const agent = scriptedAgent({
     implement({ prompt, checkouts: [{ path }] }) {
       model();
@@ -47,10 +52,10 @@ test("a night of 200 cards with kills, outages and clock jumps merges each once,
     const stop = new AbortController();
     // A killed process writes nothing more: the effect that it was about to record stays unrecorded.
     const append = async (version: number, event: BoardEvent) => {
-      if (!killed && chance(4)) [killed, met.kills] = [true, met.kills + 1];
+      if (!killed && kills()) [killed, met.kills] = [true, met.kills + 1];
       if (killed) stop.abort();
       stop.signal.throwIfAborted();
-      if (chance(8)) [offset, met.jumps] = [offset + (chance(500) ? HOUR : -HOUR), met.jumps + 1];
+      if (jumps()) [offset, met.jumps] = [offset + (isForward() ? HOUR : -HOUR), met.jumps + 1];
       return board.append(version, event);
     };
     const options = {
