@@ -10,11 +10,12 @@ interface Found {
   twins: PullRequest[];
 }
 
-export async function findPullRequests(host: GitHost, target: WorkPlace): Promise<Found> {
+/** `justOpened` spares a request, since it is the newest that this run can know of. */
+export async function findPullRequests(host: GitHost, target: WorkPlace, justOpened?: PullRequest): Promise<Found> {
   refuseForks({ host }, [target]);
   const { repository, workBranch: head, branch: base, fork } = target;
   const query = { repository, head, ...(fork && { fork }) };
-  const newest = await host.findPullRequest({ ...query, base });
+  const newest = justOpened ?? (await host.findPullRequest({ ...query, base }));
   if (!host.listPullRequests || newest?.state === "merged") return { pullRequest: newest, twins: [] };
   // A listing can lag, so the newest is taken as it was found, unless the listing shows that it has ended since.
   const listed = await host.listPullRequests(query);
@@ -35,8 +36,8 @@ function choose(all: readonly PullRequest[], line: string): Found {
 }
 
 /** Gives the target's pull request, and closes its twins. Some hosts accept two creates that overlap. */
-export async function closeTwins(host: GitHost, target: WorkPlace): Promise<PullRequest | undefined> {
-  const { pullRequest, twins } = await findPullRequests(host, target);
+export async function closeTwins(host: GitHost, target: WorkPlace, justOpened?: PullRequest) {
+  const { pullRequest, twins } = await findPullRequests(host, target, justOpened);
   for (const twin of twins) {
     await host.closePullRequest?.(twin).catch(async (error) => {
       // Another run may have closed it at the same moment.

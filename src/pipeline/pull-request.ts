@@ -89,7 +89,8 @@ async function create(remotes: Remotes, { job, commit }: Committed, text: PullRe
       throw error;
     });
   // If the host cannot be asked now, the pull request is open all the same, and its refresh looks for twins again.
-  const oldest = remotes.host.listPullRequests && (await closeTwins(remotes.host, target).catch(() => undefined));
+  const oldest =
+    remotes.host.listPullRequests && (await closeTwins(remotes.host, target, opened).catch(() => undefined));
   return oldest?.state === "open" && oldest.base === base && oldest.id !== opened.id ? oldest : opened;
 }
 

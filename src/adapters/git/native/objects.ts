@@ -43,7 +43,9 @@ export function objectsOf(repository: Repository): Objects {
 
     async writeCommit(commit) {
       const input = await formatCommit(commit, new Date());
-      return String(await git(["hash-object", "-t", "commit", "-w", "--stdin"], { input })).trim();
+      const id = String(await git(["hash-object", "-t", "commit", "-w", "--stdin"], { input })).trim();
+      commits.set(id, parseCommit(id, input));
+      return id;
     },
 
     async log(tip, base) {
