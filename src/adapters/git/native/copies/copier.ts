@@ -1,5 +1,5 @@
-import { unlinkSync } from "node:fs";
 import type { Copier } from "../../engine.ts";
+import { contentKeeper, dropContent } from "./contents.ts";
 import { type Entry, type Matches, pacer, type SavedFile, signatureOf, statsAt } from "./entry.ts";
 import { restore } from "./restore.ts";
 import { destinationOf, save } from "./save.ts";
@@ -30,19 +30,21 @@ export const copier: Copier = ({ disk, root, path, beside, shelf, signal, nextTi
       users.set(file, (users.get(file) as number) - 1);
       if (users.get(file)) continue;
       users.delete(file);
-      if (statsAt(file.kept)) unlinkSync(file.kept);
+      dropContent(file.content);
     }
     for (const [name, { file }] of matches) if (!users.has(file)) matches.delete(name);
   }
 
   async function describe(files: Set<SavedFile>) {
-    const saving = { shelf, matches, pace: pacer(signal), files, links: [] as string[] };
+    const { keep, finish } = contentKeeper(shelf);
+    const saving = { keep, matches, pace: pacer(signal), files, links: [] as string[] };
     const entries: (Entry | undefined)[] = [];
     try {
       await disk.makeFolders(shelf);
       for (const place of places) entries.push(await save(saving, place));
     } finally {
       for (const file of files) users.set(file, (users.get(file) ?? 0) + 1);
+      finish();
     }
     // The links in a home are the sandbox's own, to toolchains that it shows read-only.
     const links = saving.links.filter((link) => link.startsWith(`${path}/`));

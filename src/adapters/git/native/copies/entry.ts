@@ -14,9 +14,20 @@ export interface SavedFile {
   kind: "file";
   mode: number;
   mtime: number;
-  /** Where its content is kept, and that file's signature. */
-  kept: string;
+  content: Content;
+}
+
+/** A saved file's bytes: a file on the shelf, or a part of one. */
+export interface Content {
+  file: Shelved;
+  part?: { start: number; length: number };
+}
+
+export interface Shelved {
+  path: string;
   signature: string;
+  /** How many saved files have their bytes in it. */
+  contents: number;
 }
 
 /** For each file in the checkout that is known to equal a saved one: which, and the signature that it had then. */
@@ -41,8 +52,10 @@ export const modeOf = ({ mode }: BigIntStats) => Number(mode & 0o7777n);
 /** Node cuts a time down to whole microseconds, and the half keeps rounding from taking one off. */
 export const mtimeOf = ({ mtimeNs }: BigIntStats) => (Number(mtimeNs / 1000n) + 0.5) / 1e6;
 
-/** Gives a function for a long walk to await at each step. It lets other work run every few milliseconds. */
-export function pacer(signal: AbortSignal): () => Promise<void> | undefined {
+/** A long walk awaits this at each step. It lets other work run every few milliseconds. */
+export type Pace = () => Promise<void> | undefined;
+
+export function pacer(signal: AbortSignal): Pace {
   let since = performance.now();
   const pause = async () => {
     await setImmediate();

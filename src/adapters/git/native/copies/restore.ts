@@ -1,15 +1,6 @@
-import {
-  type BigIntStats,
-  chmodSync,
-  constants,
-  copyFileSync,
-  lutimesSync,
-  mkdirSync,
-  readlinkSync,
-  symlinkSync,
-  unlinkSync,
-} from "node:fs";
+import { type BigIntStats, chmodSync, lutimesSync, mkdirSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
 import type { Disk } from "../../disk.ts";
+import { writeContent } from "./contents.ts";
 import {
   at,
   type Entry,
@@ -17,6 +8,7 @@ import {
   modeOf,
   mtimeOf,
   namesAt,
+  type Pace,
   type SavedFile,
   signatureOf,
   statsAt,
@@ -25,7 +17,7 @@ import {
 export interface Restoring {
   disk: Disk;
   matches: Matches;
-  pace(): Promise<void> | undefined;
+  pace: Pace;
 }
 
 /** Makes `path` what `entry` describes, and touches only what differs. It follows no link that it finds there. */
@@ -60,9 +52,7 @@ function fits(matches: Matches, path: string, found: BigIntStats, entry: Entry):
 }
 
 function restoreFile(matches: Matches, path: string, file: SavedFile): void {
-  // Without a sandbox, nothing keeps a command or an agent away from the copies.
-  if (signatureOf(statsAt(file.kept)) !== file.signature) throw new Error(`The copy of ${path} has been altered.`);
-  copyFileSync(file.kept, at(path), constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+  writeContent(file.content, path);
   chmodSync(at(path), file.mode);
   // Build tools compare dates to decide what is stale.
   lutimesSync(at(path), file.mtime, file.mtime);

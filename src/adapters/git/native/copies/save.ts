@@ -1,23 +1,23 @@
-import { type BigIntStats, chmodSync, constants, copyFileSync, readlinkSync, realpathSync } from "node:fs";
+import { type BigIntStats, readlinkSync, realpathSync } from "node:fs";
 import { decodePath } from "../../../../text/paths.ts";
-import { randomName } from "../../disk.ts";
 import {
   at,
+  type Content,
   type Entry,
   type Matches,
   modeOf,
   mtimeOf,
   namesAt,
+  type Pace,
   type SavedFile,
   signatureOf,
   statsAt,
 } from "./entry.ts";
 
 export interface Saving {
-  /** Where contents are kept. */
-  shelf: string;
+  keep(path: string, stats: BigIntStats): Content;
   matches: Matches;
-  pace(): Promise<void> | undefined;
+  pace: Pace;
   /** Collect what the walk meets. */
   files: Set<SavedFile>;
   links: string[];
@@ -49,13 +49,8 @@ export async function save(saving: Saving, path: string): Promise<Entry | undefi
   return { kind: "folder", mode: modeOf(stats), mtime, children };
 }
 
-function saveFile({ shelf, matches }: Saving, path: string, stats: BigIntStats): SavedFile {
-  const kept = `${shelf}/${randomName()}`;
-  // A reflink where the disk has them. Never a hard link, through which a check could write to the copy.
-  copyFileSync(at(path), kept, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-  if (!(stats.mode & 0o400n)) chmodSync(kept, 0o400);
-  const signature = signatureOf(statsAt(kept));
-  const file: SavedFile = { kind: "file", mode: modeOf(stats), mtime: mtimeOf(stats), kept, signature };
+function saveFile({ keep, matches }: Saving, path: string, stats: BigIntStats): SavedFile {
+  const file: SavedFile = { kind: "file", mode: modeOf(stats), mtime: mtimeOf(stats), content: keep(path, stats) };
   // A hard link may be shared with a package manager's store, so the next restore puts a file of its own in its place.
   if (stats.nlink === 1n) matches.set(path, { file, signature: signatureOf(stats) });
   return file;
