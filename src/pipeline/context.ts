@@ -37,7 +37,7 @@ export interface Context extends Announcer, Timeline {
   checkShell(): Promise<void>;
   /** Whether anything but the agent may run code, and so write to its folders. */
   runsCommands: boolean;
-  /** How many commands may run at once. */
+  /** How many lines may be set up or judged at once. `runCommand` holds their commands to the option of this name. */
   concurrency: number;
   /** Set where the shell does not keep commands from changing what other commands see. */
   shared: Workbench["shared"];
@@ -108,7 +108,8 @@ export function createContext(options: PipelineOptions, plan?: Plan): Context {
     relatedCommits: async (...where) => (plan ? relatedCommits(remotes, plan, ...where) : []),
     checkShell: async () => (runsCommands ? shell?.check?.() : undefined),
     runsCommands,
-    concurrency,
+    // A line also spends time on its files. With one line to spare, another command is ready for the free place.
+    concurrency: shell?.concurrency && concurrency > 1 ? concurrency + 1 : concurrency,
     shared: shell?.concurrency === undefined ? {} : undefined,
     hostGates: gates.map((gate) => hostGate(gate, turnTimeout)),
     repairRounds,

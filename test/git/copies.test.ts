@@ -7,7 +7,7 @@ import { tempDir, tempRepository } from "../support/repository.ts";
 
 const PREPARE = `mkdir -p deps/a deps/empty deps/locked "$HOME/cache"; echo one > deps/a/file; echo two > "$HOME/cache/file"
 echo three > deps/locked/file; echo odd > "deps/$(printf '\\377')"; chmod 555 deps/locked; chmod 755 deps/a/file
-ln -s a/file deps/link; touch -d 2001-02-03 deps/a/file`;
+ln -s a/file deps/link; touch -d 2001-02-03 deps/a/file; seq 99999 > deps/large; touch deps/blank`;
 
 // Each name with its kind, mode, date to the microsecond and link, and then each file's content.
 const DESCRIBE = `find . "$HOME" -printf '%p %y %m %.17T@ %l\\n' | sort; find . "$HOME" -type f -exec cksum {} + | sort`;
@@ -23,14 +23,17 @@ async function prepared() {
   const env = { PATH: process.env.PATH, HOME: folder.home, OUTSIDE: outside };
   const sh = (script: string) => execFileSync("sh", ["-ec", script], { cwd: folder.path, env, encoding: "latin1" });
   sh(PREPARE);
-  const shelved = () => readdirSync(join(dirname(workspace.cwd), "copies"), { recursive: true }).length;
-  return { folder, sh, outside, shelved };
+  const shelves = join(dirname(workspace.cwd), "copies");
+  const shelved = () => readdirSync(shelves, { recursive: true }).length;
+  const shelvedBytes = () => Number(sh(`cat '${shelves}'/*/* | wc -c`));
+  return { folder, sh, outside, shelves, shelved, shelvedBytes };
 }
 
 test.each([
   ["an edit that keeps the size and the date", "echo ONE > deps/a/file; touch -d 2001-02-03 deps/a/file"],
   ["an edit through a hard link", 'ln deps/a/file "$OUTSIDE/link"; echo ONE > "$OUTSIDE/link"; rm "$OUTSIDE/link"'],
   ["new and removed files", "rm src/main.js deps/link; rmdir deps/empty; mkdir new; touch new/file deps/a/new"],
+  ["edits to a large file and an empty one", "echo x >> deps/large; echo x > deps/blank"],
   ["other modes", "chmod 644 deps/a/file; chmod 755 deps/locked; rm deps/locked/file; chmod 0 deps/a"],
   ["a folder turned into a link", 'rm -r deps/a; ln -s "$OUTSIDE" deps/a'],
   ["a file turned into a link", 'ln -sf "$OUTSIDE/file" deps/a/file; ln -sf elsewhere deps/link'],
@@ -51,12 +54,12 @@ test.each([
 });
 
 test("copies share what they have in common, and a restore leaves alone what has not changed", async () => {
-  const { folder, sh, shelved } = await prepared();
+  const { folder, sh, shelved, shelvedBytes } = await prepared();
   const first = await folder.saveCopy();
-  const [count, { ctimeMs }] = [shelved(), statSync(join(folder.path, "deps/a/file"))];
+  const [bytes, { ctimeMs }] = [shelvedBytes(), statSync(join(folder.path, "deps/a/file"))];
   sh("echo built > built");
   const second = await folder.saveCopy();
-  expect(shelved()).toBe(count + 1);
+  expect(shelvedBytes()).toBe(bytes + "built\n".length);
   await first.restore();
   expect(sh("ls")).not.toContain("built");
   await first.remove();
@@ -66,6 +69,14 @@ test("copies share what they have in common, and a restore leaves alone what has
   expect(shelved()).toBe(1);
   await folder.remove();
   expect(shelved()).toBe(0);
+});
+
+test.each(["deps/a/file", "deps/large"])("%s is not restored from a copy that has been altered", async (path) => {
+  const { folder, sh, shelves } = await prepared();
+  const copy = await folder.saveCopy();
+  sh(`rm ${path}; for kept in '${shelves}'/*/*; do echo x >> "$kept"; done`);
+  expect(await copy.restore()).toBe(false);
+  await folder.remove();
 });
 
 test("once there is a copy, a write no longer goes through a hard link into a shared store", async () => {
