@@ -18,6 +18,8 @@ export interface CheckedOut {
   job: Job;
   folder: GitFolder;
   baseline: Baseline;
+  /** The part of the tree that `install` runs on, where it does not get every file. */
+  inputs?: string;
   /** What `reproduce` shows on the line without the task's work. */
   before?: Observation;
   /** What `verify` shows there. */
@@ -76,9 +78,10 @@ function requestFor({ target, branches, carried, start }: Job): CheckoutRequest 
 
 async function writeFolder({ emit }: Pick<Context, "emit">, job: Job): Promise<CheckedOut> {
   const tree = job.carried?.tree ?? job.startTree;
-  const folder = await startCheckout(job.bench, requestFor(job), await inputsFor(job.bench, tree));
+  const inputs = await inputsFor(job.bench, tree);
+  const folder = await startCheckout(job.bench, requestFor(job), inputs);
   emit({ type: "checked-out", ...lineOf(job.target), path: folder.path });
-  return { job, folder, baseline: cleanBaseline(tree) };
+  return { job, folder, baseline: cleanBaseline(tree), inputs };
 }
 
 async function setUp(context: CheckOutContext, item: CheckedOut, lookAtBase: boolean): Promise<CheckedOut | Outcome> {
@@ -88,9 +91,9 @@ async function setUp(context: CheckOutContext, item: CheckedOut, lookAtBase: boo
   const observing = lookAtBase ? observeBase(job) : undefined;
   // Where setups share one environment, such as an editable install, the last one wins. So the agent's goes last.
   if (concurrency === 1 || bench.shared) await observing;
-  const settingUp = inputsFor(bench, item.baseline.tree)
-    .then((inputs) => install(bench, item.folder, inputs))
-    .then((installed) => finishSetUp(bench, requestFor(job), installed));
+  const settingUp = install(bench, item.folder, item.inputs).then((installed) =>
+    finishSetUp(bench, requestFor(job), installed),
+  );
   // If one of the two throws, the other must not be left running.
   await Promise.allSettled([observing, settingUp]);
   const [{ folder, failure }, { before, verified } = {}] = await Promise.all([settingUp, observing]);
