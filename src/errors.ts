@@ -70,3 +70,7 @@ export class EverylineError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function isDenied(error: unknown): error is EverylineError {
+  return error instanceof EverylineError && error.code === "permission-denied";
+}

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { EverylineError } from "../errors.ts";
+import { EverylineError, isDenied } from "../errors.ts";
 import { fields, optional } from "../input/fields.ts";
 import { parse } from "../input/parse.ts";
 import { ignoringErrors } from "../pipeline/events.ts";
@@ -107,7 +107,7 @@ async function trustedDescription(host: GitHost, { repository, author, body }: P
   try {
     return (await host.canWrite?.({ repository, user: author })) ? text : undefined;
   } catch (error) {
-    if (error instanceof EverylineError && error.code === "permission-denied") return undefined;
+    if (isDenied(error)) return undefined;
     throw error;
   }
 }

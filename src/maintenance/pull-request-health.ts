@@ -1,4 +1,4 @@
-import { EverylineError } from "../errors.ts";
+import { isDenied } from "../errors.ts";
 import type { GitHost, HostCheck } from "../ports/git-host.ts";
 import type { RemoteState } from "../run/remote/remote-state.ts";
 
@@ -13,7 +13,7 @@ export async function healthOf(
     host.getPullRequest?.({ repository, id: pullRequest.id }),
     host.listChecks?.({ repository, commit: tip, ...(fork && { fork }) }).catch((error) => {
       // Reading checks takes a permission of its own, which nothing else here needs.
-      if (!(error instanceof EverylineError) || error.code !== "permission-denied") throw error;
+      if (!isDenied(error)) throw error;
       return undefined;
     }),
   ]);

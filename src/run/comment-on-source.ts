@@ -1,4 +1,4 @@
-import { EverylineError, messageOf } from "../errors.ts";
+import { isDenied, messageOf } from "../errors.ts";
 import type { Remotes } from "../pipeline/remotes.ts";
 import type { Plan } from "../plan/types.ts";
 import type { GitHost, PullRequestComment, PullRequestId } from "../ports/git-host.ts";
@@ -89,6 +89,6 @@ async function findComments(host: GitHost, original: PullRequestId): Promise<Pul
 }
 
 function ifDenied(error: unknown): false {
-  if (error instanceof EverylineError && error.code === "permission-denied") return false;
+  if (isDenied(error)) return false;
   throw error;
 }

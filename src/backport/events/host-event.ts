@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isWorkBranch } from "../../branches/work-branch.ts";
-import { EverylineError } from "../../errors.ts";
+import { isDenied } from "../../errors.ts";
 import type { GitHost } from "../../ports/git-host.ts";
 import { requireMethods } from "../host-methods.ts";
 import type { EventJob } from "./types.ts";
@@ -64,7 +64,7 @@ async function mayHaveMerged(host: GitHost, { repository, sender }: HostEvent): 
   try {
     return (await host.canWrite?.({ repository, user: sender })) ?? true;
   } catch (error) {
-    if (error instanceof EverylineError && error.code === "permission-denied") return true;
+    if (isDenied(error)) return true;
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { EverylineError } from "../../errors.ts";
+import { isDenied } from "../../errors.ts";
 import type { GitHost, PullRequest } from "../../ports/git-host.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 
@@ -25,7 +25,7 @@ export async function ifPermitted<T>(
   try {
     return await asking;
   } catch (error) {
-    if (!(error instanceof EverylineError) || error.code !== "permission-denied") throw error;
+    if (!isDenied(error)) throw error;
     warn(await secrets.mask(`${consequence} ${error.message}`));
     return undefined;
   }
